@@ -1,0 +1,1 @@
+"""Text to tokens and back, for Chinese and English. Nothing here imports Keras."""

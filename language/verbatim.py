@@ -1,0 +1,106 @@
+"""Text that must come through a translation unchanged: numbers, terms, addresses and symbols.
+
+A small model cannot spell what it has never seen. So each such span is swapped for a placeholder
+(共有244890人 becomes 共有①人), the model moves the placeholder, and the span is put back.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence, Set
+
+from language.amounts import Span, find_amounts, find_dates
+from language.pairs import Language
+from language.scripts import ADDRESS, CHINESE_MARKS, HAN, LATIN
+from language.vocabulary import NUMBER_SLOTS, SLOTS, TERM_SLOTS
+
+SLOT = re.compile(f"[{SLOTS}]")
+SYMBOL = TERM_SLOTS[1]
+
+_ALNUM = f"[{LATIN}0-9]"
+_MINUS = rf"(?:(?<![{LATIN}0-9%-])-(?=[0-9]))?"
+_FOREIGN = f"[^{HAN}{CHINESE_MARKS}.,:;?!' -]"
+_COPIED = {
+    # Whatever is not Chinese, with the marks and spaces inside it: iPhone 15, 10:30, C++.
+    "zh": re.compile(rf"{_MINUS}\.?{_FOREIGN}(?:[.,:;?!' -]{{0,3}}{_FOREIGN})*"),
+    "en": re.compile(
+        rf"(?<!{_ALNUM})(?:"
+        rf"{_MINUS}[0-9]+(?:[.,:/-][0-9]+)*(?:%|(?=(?:st|nd|rd|th|s|[ap]m)?(?!{_ALNUM})))"  # 3.5
+        rf"|(?:[A-Z]+-)?(?=[{LATIN}]*[0-9]){_ALNUM}+(?:\.[0-9]{_ALNUM}*)*"  # MP3, COVID-19
+        rf"|(?=[{LATIN}]*(?:[a-z][A-Z]|_{_ALNUM}))[{LATIN}0-9_]+(?:-[0-9]{_ALNUM}*)?"  # ChatGPT
+        r"|[A-Z](?:\+\+|#))"
+        rf"|(?:°[CF]\b|[^{LATIN}0-9 .,:;?!'\"()\u2013—-])+"  # symbols and other scripts
+    ),
+}
+_NUMBER = re.compile(r"[-+~$€£¥￥]?[0-9][^A-Za-z]*(?:°[CF]|[a-z]{1,3})?")
+
+
+def find_spans(
+    text: str, language: Language, alphabet: Set[str] | None = None, terms: Iterable[Span] = ()
+) -> list[Span]:
+    """Return what to copy from normalised `text`, in order.
+
+    `terms` are a glossary's matches. Characters outside `alphabet` are copied as well.
+    """
+    spans: list[Span] = []
+    rest = list(text)
+
+    def claim(candidates: Iterable[Span]) -> str:
+        for span in candidates:
+            if "\n" not in rest[span.start : span.end]:
+                spans.append(span)
+                rest[span.start : span.end] = "\n" * (span.end - span.start)
+        return "".join(rest)  # what is still free; normalised text has no line ends of its own
+
+    claim(_as_they_are(ADDRESS.finditer(text)))
+    free = claim(terms)
+    if language == "en" or re.search("[0-9万亿]", free):
+        free = claim(find_amounts(claim(find_dates(free, language)), language))
+    for gap in re.finditer(".+", free):
+        claim(_as_they_are(_COPIED[language].finditer(free, *gap.span())))
+    if alphabet is not None and not alphabet >= set(text):
+        claim(Span(i, i + 1, c, False) for i, c in enumerate(text) if c not in alphabet)
+    return _merge_touching(sorted(spans))
+
+
+def mask(text: str, spans: Sequence[Span]) -> str:
+    """Put ① for each number, ⓐ for each term and `SYMBOL` for the rest."""
+
+    def slot(span: Span) -> str:
+        is_term = any(map(str.isalpha, span.output))
+        return NUMBER_SLOTS[0] if span.is_number else TERM_SLOTS[0] if is_term else SYMBOL
+
+    return replace_ranges(text, [(span.start, span.end, slot(span)) for span in spans])
+
+
+def replace_ranges(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
+    parts, position = [], 0
+    for start, end, replacement in sorted(replacements):
+        parts += [text[position:start], replacement]
+        position = end
+    return "".join(parts) + text[position:]
+
+
+def slots_suffice(masked: str) -> bool:
+    return all(masked.count(slots[0]) <= len(slots) for slots in (NUMBER_SLOTS, TERM_SLOTS))
+
+
+def number_slots(masked: str) -> str:
+    """①加①等于① becomes ①加②等于③."""
+    free = {slots[0]: iter(slots) for slots in (NUMBER_SLOTS, TERM_SLOTS)}
+    return SLOT.sub(lambda slot: next(free[slot[0]]), masked)
+
+
+def _as_they_are(matches: Iterable[re.Match[str]]) -> Iterator[Span]:
+    for match in matches:
+        yield Span(*match.span(), match[0], bool(_NUMBER.fullmatch(match[0])))
+
+
+def _merge_touching(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for span in spans:
+        if merged and merged[-1].end == span.start:
+            last = merged.pop()
+            words_meet = re.fullmatch(_ALNUM * 2, last.output[-1:] + span.output[:1])
+            output = last.output + " " * bool(words_meet) + span.output
+            span = Span(last.start, span.end, output, last.is_number or span.is_number)
+        merged.append(span)
+    return merged

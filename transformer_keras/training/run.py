@@ -1,0 +1,112 @@
+"""A run's folder, which remembers the settings, data and dictionaries that it began with."""
+
+import logging
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from language.codec import Codec
+from language.corpus.cleaning import normalize_pair
+from language.corpus.prepared import load_codec, load_pairs
+from language.errors import InputError
+from language.folders import MANIFEST, checksum, manifest_bytes, read_manifest, write_files
+from transformer_keras.config import Config, flatten
+from transformer_keras.translation.model_folder import RUN
+
+logger = logging.getLogger(__name__)
+
+RESULTS = ("checkpoints", "model", "tensorboard", "history.csv")
+MAY_CHANGE = ("training.checkpoint_seconds", "training.keep_checkpoints")  # and corpus.*
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    config: Config
+    codec: Codec
+
+    @classmethod
+    def open(
+        cls,
+        folder: Path,
+        data_folder: Path,
+        config: Config,
+        *,
+        resume: bool = False,
+        overwrite: bool = False,
+        codec: Codec | None = None,
+        init_from: str | None = None,
+    ) -> Self:
+        """Begin a run, or with `resume` go on with one. `codec` is the `init_from` model's."""
+        data = {part: _fingerprint(data_folder, part) for part in ("train", "dev")}
+        origin = {"config": config.model_dump(), "data": data, "init_from": init_from}
+        if (folder / MANIFEST).exists():
+            manifest = read_manifest(folder, RUN)
+        elif any(path.suffix not in (".pkl", ".spm", ".partial") for path in folder.glob("*")):
+            raise InputError(f"{folder} holds other files. Give the run a folder of its own.")
+        else:
+            manifest = None
+
+        has_results = (
+            any(folder.glob("checkpoints/*.npz")) or (folder / "model" / MANIFEST).exists()
+        )
+        if manifest and has_results and resume:
+            _refuse_differences(folder, manifest, origin)
+            return cls(folder, config, Codec.load(folder, manifest))
+        if has_results and not overwrite:
+            raise InputError(
+                f"{folder} holds an earlier run. Go on with --resume, choose another folder, "
+                "or replace it with --overwrite."
+            )
+        if resume:
+            logger.warning("There is no checkpoint yet, so training starts from the beginning.")
+
+        codec = codec or _choose_codec(data_folder, config)
+        if config.training.direction == "both":
+            codec = codec.shared()
+        for path in (folder / name for name in RESULTS):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        files = {**codec.files(), MANIFEST: manifest_bytes(RUN, **origin, **codec.manifest())}
+        write_files(folder, files, overwrite=manifest is not None)
+        return cls(folder, config, codec)
+
+
+def stored_settings(folder: Path) -> tuple[Config, str | None] | None:
+    """Return the settings of the run in `folder` and the model that it began from, if any."""
+    if not (folder / MANIFEST).exists():
+        return None
+    manifest = read_manifest(folder, RUN)
+    return Config.parse(manifest.get("config"), folder / MANIFEST), manifest.get("init_from")
+
+
+def _fingerprint(folder: Path, part: str) -> str:
+    return checksum("\n".join(map("\t".join, load_pairs(folder, part))).encode())
+
+
+def _choose_codec(data_folder: Path, config: Config) -> Codec:
+    prepared = load_codec(data_folder)
+    if prepared and prepared.config == config.text:
+        return prepared
+    logger.warning("No prepared dictionaries match the text settings: learning from train.tsv.")
+    pairs = [normalize_pair(pair) for pair in load_pairs(data_folder, "train")]
+    return Codec.learn(pairs, config.text)
+
+
+def _refuse_differences(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> None:
+    stored = dict(flatten(Config.parse(before.get("config"), folder / MANIFEST).model_dump()))
+    differences = [
+        f"{key} was {stored[key]} and is now {value}"
+        for key, value in flatten(now["config"])
+        if stored[key] != value and key not in MAY_CHANGE and not key.startswith("corpus.")
+    ]
+    for part, fingerprint in now["data"].items():
+        if before.get("data", {}).get(part) != fingerprint:
+            differences.append(f"{part}.tsv has changed")
+    if before.get("init_from") != now["init_from"]:
+        differences.append(f"--init-from was {before.get('init_from')}")
+    if differences:
+        raise InputError(
+            f"{folder} cannot be resumed: {'; '.join(differences)}. Undo that, or train into "
+            f"another folder. To go on from its weights there, add --init-from {folder}."
+        )
