@@ -28,13 +28,14 @@ def count_faults(output: str, piece: Piece, language: Language) -> int:
     slots = SLOT.findall(output)
     lost = len(piece.copies.keys() - slots)
     invented = len(slots) - (len(piece.copies) - lost)
-    is_empty = not slots and not language_of(output)
-    return lost + invented + is_empty + bool(_LOOPS[language].search(output))
+    return lost + invented + _is_empty(output, piece) + bool(_LOOPS[language].search(output))
 
 
 def mend(output: str, piece: Piece, language: Language) -> str:
     """Return `output` with each of the piece's copies in it exactly once, and without loops."""
     output = _LOOPS[language].sub(lambda loop: loop[1] or loop[2], output)
+    if _is_empty(output, piece):
+        output = piece.text  # untranslated is better than gone
     unused = dict.fromkeys(piece.copies)
 
     def keep_once(slot: re.Match[str]) -> str:
@@ -44,8 +45,6 @@ def mend(output: str, piece: Piece, language: Language) -> str:
         output = SLOT.sub(keep_once, output)
         lost = "".join(f" {slot}" for slot in unused)
         output = _ENDING.sub(lambda ending: lost + ending[0], output, count=1)
-    if not language_of(output) and not piece.copies:
-        output = piece.text  # untranslated is better than gone
     output = normalize(output, language)
     if piece.is_clause:
         output = re.sub("[.,。，]$", "", output)
@@ -71,6 +70,10 @@ def put_together(
         parts.append(output)
         inside_sentence = piece.is_clause
     return "".join(parts)
+
+
+def _is_empty(output: str, piece: Piece) -> bool:
+    return not language_of(output) and piece.copies.keys().isdisjoint(output)
 
 
 def _lower_first_word(output: str, piece: Piece, codec: Codec) -> str:

@@ -58,7 +58,7 @@ def find_spans(
         claim(_as_they_are(_COPIED[language].finditer(free, *gap.span())))
     if alphabet is not None and not alphabet >= set(text):
         claim(Span(i, i + 1, c, False) for i, c in enumerate(text) if c not in alphabet)
-    return _merge_touching(sorted(spans))
+    return _merge_touching(sorted(spans), text)
 
 
 def mask(text: str, spans: Sequence[Span]) -> str:
@@ -94,13 +94,16 @@ def _as_they_are(matches: Iterable[re.Match[str]]) -> Iterator[Span]:
         yield Span(*match.span(), match[0], bool(_NUMBER.fullmatch(match[0])))
 
 
-def _merge_touching(spans: list[Span]) -> list[Span]:
+def _merge_touching(spans: list[Span], text: str) -> list[Span]:
+    """$ and 350万 become one span. Two terms stay apart, as the model may reorder them."""
     merged: list[Span] = []
     for span in spans:
         if merged and merged[-1].end == span.start:
-            last = merged.pop()
-            words_meet = re.fullmatch(_ALNUM * 2, last.output[-1:] + span.output[:1])
-            output = last.output + " " * bool(words_meet) + span.output
-            span = Span(last.start, span.end, output, last.is_number or span.is_number)
+            last = merged[-1]
+            output = last.output + span.output
+            has_symbol = not all(any(map(str.isalnum, part.output)) for part in (last, span))
+            if has_symbol or output == text[last.start : span.end]:
+                merged[-1] = Span(last.start, span.end, output, last.is_number or span.is_number)
+                continue
         merged.append(span)
     return merged

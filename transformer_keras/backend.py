@@ -1,5 +1,6 @@
 """All that differs between Keras's back ends in compiling and running a function."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -27,9 +28,11 @@ def compiled(function: Function, model: keras.Model) -> Function:
     @torch.no_grad()
     def run(*arguments: Any, **options: Any) -> Any:
         tensors = keras.tree.map_structure(keras.ops.convert_to_tensor, arguments)
-        return function(*tensors, **options)
+        with warnings.catch_warnings():  # a search's first step rightly attends to one key
+            warnings.filterwarnings("ignore", "You are using a softmax over axis")
+            return function(*tensors, **options)
 
-    return run  # type: ignore[no-any-return, unused-ignore]
+    return run
 
 
 def _one_graph(function: Function) -> Function:
@@ -79,12 +82,22 @@ def device_scope(count: int) -> AbstractContextManager[Any]:
     devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
     if len(devices) < count:
         raise InputError(f"training.devices is {count}, but TensorFlow sees {len(devices)}.")
-    return tf.distribute.MirroredStrategy(devices[:count]).scope()  # type: ignore[no-any-return]
+    return tf.distribute.MirroredStrategy(devices[:count]).scope()
 
 
-def trace_training_once(model: keras.Model) -> None:
-    """Make `train_on_batch` run Keras's own step as one graph, each device on its share of rows."""
-    if keras.backend.backend() != "tensorflow" or model.run_eagerly or model.jit_compile:
+def prepare_training(model: keras.Model) -> None:
+    """Create a compiled model's training state, which a checkpoint needs a place for.
+
+    On TensorFlow, also make `train_on_batch` run Keras's own step as one graph for all shapes,
+    with each device on its share of the rows.
+    """
+    if not model.optimizer.built:
+        model.optimizer.build(model.trainable_variables)
+    if keras.backend.backend() != "tensorflow" or model.run_eagerly:
+        return
+    # A trace that creates variables is made twice, so create the metrics' variables now.
+    model.compute_metrics(None, keras.ops.zeros((1, 1), "int32"), keras.ops.zeros((1, 1, 2)))
+    if model.jit_compile:
         return
     strategy = model.distribute_strategy
     count = strategy.num_replicas_in_sync

@@ -8,9 +8,11 @@ from itertools import islice
 from language.corpus.columns import SAMPLE_ROWS, Row, is_bilingual
 from language.decoding import Text
 from language.errors import InputError
-from language.scripts import language_of
+from language.scripts import HAN, language_of
 
 SEPARATORS = ["\t", "|||", ",", ";", "|", "="]
+_HAN = re.compile(f"[{HAN}]")
+_LETTER = re.compile("[A-Za-z]")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?')
 
 
@@ -19,18 +21,15 @@ def find_separator(text: Text) -> str | None:
     lines = list(islice((line for line in text if line.strip()), SAMPLE_ROWS))
     if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
         return hint[1]
+    stray_letters = {}
     for separator in SEPARATORS:
         rows = [line.split(separator) for line in lines]
-        # Sentences hold commas too, so a true separator is also one that nearly every line has.
-        present = sum(len(row) > 1 for row in rows)
-        needed = 0.3 if separator == "\t" else 0.5
-        if sum(map(is_bilingual, rows)) >= needed * len(rows) > 0 and not any(
-            sum(rival in line for line in lines) > present
-            and sum(is_bilingual(line.split(rival)) for line in lines) > present
-            for rival in SEPARATORS
-        ):
-            return separator
-    return None
+        if sum(map(is_bilingual, rows)) >= (0.3 if separator == "\t" else 0.5) * len(rows) > 0:
+            chinese = (cell for row in rows for cell in row if _HAN.search(cell))
+            stray_letters[separator] = sum(len(_LETTER.findall(cell)) for cell in chinese)
+    # Sentences hold commas too, but cutting at those leaves English in the Chinese cells.
+    best = min(stray_letters, key=stray_letters.__getitem__, default=None)
+    return "\t" if "\t" in stray_letters else best
 
 
 def read_rows(text: Text, separator: str) -> Iterator[Row]:
@@ -58,7 +57,7 @@ def _is_quoted(text: Text, separator: str) -> bool:
             packaging += 1  # some programs quote every cell
         else:
             speech += 1
-    return packaging > speech or (packaging == speech and separator != "\t")
+    return packaging > speech or (not speech and separator != "\t")
 
 
 def _quoted_rows(text: Text, separator: str) -> Iterator[Row]:

@@ -27,7 +27,7 @@ def workbook_sheets(data: bytes, name: str) -> Iterator[tuple[str, Iterator[Row]
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for title in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(title)
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
             if sheet.height:
                 yield title, ([spell(value) for value in row] for row in sheet.iter_rows())
     except CalamineError as error:

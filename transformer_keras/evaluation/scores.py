@@ -51,8 +51,9 @@ def score(
     results = []
     for metric in (make_bleu(to, lowercase), CHRF(lowercase=lowercase)):
         result = metric.corpus_score(outputs, [references], n_bootstrap=BOOTSTRAP_SAMPLES)
-        margin = json.loads(result.format(width=4, is_json=True))["confidence_var"]
-        results.append(Score(result.score, margin, str(metric.get_signature())))
+        signature = str(metric.get_signature())
+        details = json.loads(result.format(width=4, signature=signature, is_json=True))
+        results.append(Score(result.score, details["confidence_var"], signature))
     return Scores(to, len(outputs), *results)
 
 

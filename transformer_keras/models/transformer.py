@@ -125,7 +125,7 @@ class Transformer(keras.Model, Block):
             x, caches, _ = self.decoder(x, memory, caches=state["growing"])
             state = {"growing": caches}
         else:  # it fills from the right: hide the blanks, and drop one for the new token
-            size = state["fixed"][0][0].shape[2]
+            size = ops.shape(state["fixed"][0][0])[2]
             visible = ops.arange(size + 1) >= size - position
             x, caches, _ = self.decoder(x, memory, visible, state["fixed"])
             state = {"fixed": [(keys[:, :, 1:], values[:, :, 1:]) for keys, values in caches]}

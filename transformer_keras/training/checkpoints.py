@@ -79,7 +79,9 @@ def restore_checkpoint(folder: Path, model: keras.Model) -> Progress | None:
 
 def _variables(model: keras.Model) -> list[keras.Variable]:
     """The weights, dropout's seeds and the optimizer's state, in the order of their creation."""
-    return [*model.variables, *model.optimizer.variables]
+    # float16's loss scale is left out, so that a run begun on a GPU can go on without one.
+    optimizer = getattr(model.optimizer, "inner_optimizer", model.optimizer)
+    return [*model.variables, *optimizer.variables]
 
 
 def _newest_first(folder: Path) -> list[Path]:

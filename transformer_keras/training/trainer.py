@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from language.errors import InputError
-from transformer_keras.backend import always_uses_xla, trace_training_once
+from transformer_keras.backend import always_uses_xla, prepare_training
 from transformer_keras.devices import is_out_of_memory
 from transformer_keras.training.batching import MIN_BATCHES, Batches
 from transformer_keras.training.checkpoints import (
@@ -41,9 +41,7 @@ class Trainer:
         self.validator = Validator(model, data, run.codec, config.batch_tokens)
         self.checkpoints = run.folder / "checkpoints"
 
-        # Built now, or a checkpoint would have nowhere to put the optimizer's state.
-        model.optimizer.build(model.trainable_variables)
-        trace_training_once(model)
+        prepare_training(model)
         restored = restore_checkpoint(self.checkpoints, model)
         if restored is None and int(model.optimizer.iterations.numpy()) > 0:
             raise InputError("This model has been trained in another run. Build a new one.")

@@ -37,7 +37,7 @@ class BeamSearch:
         order = np.argsort(lengths, kind="stable")
         found: dict[int, list[Hypothesis]] = {}
         for group in group_by_length(order, lengths, BATCH_TOKENS // config.beam_size):
-            rows = np.resize(group, round_up(len(group))) if self.fixed_shapes else group
+            rows = np.resize(group, int(round_up(len(group)))) if self.fixed_shapes else group
             source = pad([[*sources[row], END] for row in rows], lengths[group].max())
             results = self._search(source, np.array([limits[row] for row in rows]), config)
             found.update(zip(rows.tolist(), results, strict=True))

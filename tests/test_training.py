@@ -1,0 +1,132 @@
+import csv
+
+import keras
+import numpy as np
+import pytest
+from conftest import tiny_config
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from test_models import array
+from test_readers import typed, write
+
+from transformer_keras import InputError, Translator, load_config
+from transformer_keras.config import Config, flatten
+from transformer_keras.training.batching import Batches, Example
+from transformer_keras.training.history import best_row, rows_without_progress
+from transformer_keras.training.optimizers import Muon
+from transformer_keras.training.pipeline import train
+from transformer_keras.training.schedule import learning_rate, linear_schedule
+
+
+@given(
+    st.lists(st.tuples(st.integers(1, 40), st.integers(1, 40)), min_size=1, max_size=80),
+    st.booleans(),
+)
+def test_an_epoch_holds_each_example_once_within_the_budget(lengths, fixed_shapes):
+    examples = [Example([n + 4] * s, [n + 4] * t) for n, (s, t) in enumerate(lengths)]
+    batches = Batches(examples, 100, seed=1, fixed_shapes=fixed_shapes)
+    for epoch in (1, 0):
+        taken = [batches[epoch * len(batches) + index] for index in range(len(batches))]
+        first_tokens = [int(n) for batch in taken for n in batch.source[:, 0] if n]
+        assert sorted(first_tokens) == list(range(4, len(examples) + 4))
+        assert all(max(batch.source.size, batch.labels.size) <= 100 for batch in taken)
+        assert not fixed_shapes or len({tuple(part.shape for part in b) for b in taken}) <= 4
+
+
+def test_the_target_is_shifted():
+    batch = Batches([Example([7, 8], [5, 6])], 100, seed=0)[0]
+    assert [part.tolist() for part in batch] == [[[7, 8, 3]], [[2, 5, 6]], [[5, 6, 3]]]
+
+
+def test_schedules():
+    base = load_config("base")
+    rates = [
+        learning_rate(step, None, base.training, base.model.width) for step in (2000, 4000, 16000)
+    ]
+    assert_allclose(rates, [3.494e-4, 6.988e-4, 3.494e-4], rtol=1e-3)
+    assert_allclose(
+        [linear_schedule(step, 100, 10) for step in (5, 30, 71, 100)], [0.5, 1, 0.5, 1 / 60]
+    )
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+@pytest.mark.parametrize("shape", [(16, 64), (64, 16)])
+def test_muon_keeps_directions_and_evens_their_sizes(dtype, shape):
+    left, _, right = np.linalg.svd(np.random.default_rng(0).normal(size=shape), full_matrices=False)
+    gradient = (left * np.geomspace(1e-3, 1e-4, 16) @ right).astype("float32")
+    muon = Muon(dtype)
+    update = array(muon.zeropower_via_newtonschulz5(keras.ops.array(gradient), muon.ns_steps))
+    assert_allclose(left.T @ update @ right.T, 0.95 * np.eye(16), atol=0.35)
+
+
+def test_settings():
+    assert load_config("laptop") == Config()
+    assert load_config("smoke", {"model.width": "128"}).model.width == 128
+    for changes, message in [
+        ({"model.widht": 8}, r"model\.widht: no such setting"),
+        ({"model.width.x": 8}, "no such setting"),
+        ({"model.heads": 3}, "multiple of heads"),
+        ({"training.epochs": "many"}, r"training\.epochs"),
+        ({"text.joint": True, "text.zh.kind": "words"}, "joint needs"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            load_config("laptop", changes)
+
+
+def test_a_settings_file_in_gbk(tmp_path):
+    path = write(
+        tmp_path, "# 我的设置\ntraining:\n  learning_rate: 1e-3\n".encode("gbk"), "my.yaml"
+    )
+    changed = set(flatten(load_config(path).model_dump())) - set(flatten(Config().model_dump()))
+    assert changed == {("training.learning_rate", 0.001)}
+
+
+def test_one_model_overfits_32_pairs_in_both_directions(corpus, tmp_path):
+    pairs = [pair for pair in corpus if len(pair.zh) < 9 and pair.zh[:-1].isalpha()][:32]
+    for part in ("train", "dev"):
+        write(tmp_path, typed(pairs), f"{part}.tsv")
+    config = tiny_config(direction="both", steps=200, evaluate_every=1000, patience=9)
+    train(tmp_path, tmp_path / "run", config.override({"model.width": 64, "model.dropout": 0}))
+    translator = Translator.load(tmp_path / "run")
+    chinese, english = map(list, zip(*pairs, strict=True))
+    assert translator.translate(chinese + english) == english + chinese
+
+
+def test_history(trained_run):
+    with (trained_run / "history.csv").open() as file:
+        (row,) = csv.DictReader(file)
+    assert row["step"] == "20" and 0 < float(row["dev_loss"]) < np.log(300)
+    (events,) = (trained_run / "tensorboard").iterdir()
+    assert b"dev_bleu" in events.read_bytes()
+
+
+def test_the_best_row_and_patience():
+    scores = [(0.0, 5.0), (9.0, 3.0), (8.0, 2.5), (8.5, 2.6), (8.9, 2.7)]
+    history = [
+        {"step": n, "dev_bleu": bleu, "dev_loss": loss} for n, (bleu, loss) in enumerate(scores)
+    ]
+    assert best_row(history)["step"] == 1
+    assert rows_without_progress(history) == 2
+
+
+def test_early_stopping_keeps_the_best_model(prepared, tmp_path, monkeypatch):
+    from transformer_keras.training.validation import Validator
+
+    bleus, snapshots = iter([1, 5, 4, 3]), []
+
+    def translate(self):
+        snapshots.append(self.translator.search.model.get_weights())
+        return next(bleus), []
+
+    monkeypatch.setattr(Validator, "translate", translate)
+    monkeypatch.setattr(Validator, "loss", lambda _: 1.0)
+    history = train(prepared, tmp_path, tiny_config(evaluate_every=2, patience=2))
+    assert [row["step"] for row in history] == [2, 4, 6, 8]
+    np.testing.assert_equal(Translator.load(tmp_path).search.model.get_weights(), snapshots[1])
+
+
+@pytest.mark.parametrize("precision", ["mixed_bfloat16", "mixed_float16"])
+def test_mixed_precision_and_accumulation_learn(prepared, tmp_path, precision):
+    (row,) = train(prepared, tmp_path, tiny_config(precision=precision, accumulate=2))
+    assert row["step"] == 20 and row["dev_loss"] < np.log(300) - 0.3
