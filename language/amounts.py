@@ -19,21 +19,21 @@ class Span(NamedTuple):
 
 _CURRENCIES = {"$": "美元", "€": "欧元", "£": "英镑"}
 _AMOUNTS = {
-    # Not after 几 or another numeral (几十万, 三四万), and not 周一千万别 or 十万火急.
+    # Not after 几 or another numeral (几十万), and not 周一千万别, 十万火急 or 2020万圣节.
     "zh": re.compile(
         r"(?<![0-9.几数零一二两三四五六七八九十百千万])(?!(?<=[周期拜第统唯])[一二三四五六])"
-        rf"(?:(?P<low>{DIGITS}|[一二两三四五六七八九])[-~～—到至])?"
-        rf"(?P<amount>(?>{CHINESE_NUMBER}))(?!火急|(?<=千万)(?:别|不[要能可]|要|记))"
+        rf"(?:(?P<low>{DIGITS}|[一二两三四五六七八九])(?:[-~～—到至]|(?<![0-9])(?=[^0-9])))??"
+        rf"(?P<amount>(?>{CHINESE_NUMBER}))(?!火急|(?<=20[0-9][0-9]万)[圣科达])"
     ),
     "en": re.compile(
         rf"(?<![\w.,])(?P<currency>[$€£])?"
-        rf"(?:(?P<low>{DIGITS}|{EN_COUNT})(?:[-\u2013]| to | or | and ))??"
+        rf"(?:(?P<low>{DIGITS}|{EN_COUNT})(?:[-\u2013]| to | or | and )[$€£]?)??"
         rf"(?P<amount>(?>{ENGLISH_NUMBER}))",
         re.IGNORECASE | re.ASCII,
     ),
 }
 _LAST_UNITS = re.compile(r"(?:[百千万亿]|[- ]?(?:hundred|thousand|[a-z]+illion|bn))+$", re.I)
-_PRICE = re.compile(rf"(?<!\w)([$€£])({DIGITS})(?![\w.,]?\d|\w)")
+_PRICE = re.compile(rf"(?<!\w)([$€£])({DIGITS}(?:[-\u2013]{DIGITS})?)(?![.,]\d|\w| [mb]\b)")
 
 _MONTHS = (
     "January February March April May June July August September October November December"
@@ -44,7 +44,8 @@ _CHINESE_DATE = re.compile(
 )
 _ENGLISH_DATE = re.compile(
     rf"\b(?:({_DAY})(?:st|nd|rd|th)? (?:of )?)?({'|'.join(_MONTHS)})"
-    rf"(?: ({_DAY})(?:st|nd|rd|th)?\b(?![.,:][0-9]))?(?:,? ([0-9]{{4}}))?\b"
+    rf"(?: ({_DAY}(?:-{_DAY})?)(?:st|nd|rd|th)?\b(?![.,:][0-9]))?"
+    r"(?:,? (1[0-9]{3}|20[0-9]{2}))?\b"
 )
 
 
@@ -56,14 +57,15 @@ def find_amounts(text: str, language: Language) -> Iterator[Span]:
         if value < 10_000 and not amount[0].isdigit():
             continue
         currency = _CURRENCIES.get(match.groupdict().get("currency") or "", "")
+        over = "over " if re.search("[多余几]", amount) else ""
+        output = over + spell(value, other(language)) + currency
         start = match.start("amount") if match["low"] else match.start()
         if match["low"] and (units := _LAST_UNITS.search(amount)):
-            low = value_of(f"{match['low']} {units[0]}")  # 3到5万 begins at 3万
+            low = value_of(f"{match['low']} {units[0]}")  # 3到5万 and 三四万 begin at 3万
             if low < value:
-                output = spell(low, other(language)) + currency
-                yield Span(match.start(), match.end("low"), output, True)
-        over = "over " if re.search("[多余]", amount) else ""
-        yield Span(start, match.end(), over + spell(value, other(language)) + currency, True)
+                joint = " to " if language == "zh" else "至"
+                start, output = match.start(), spell(low, other(language)) + joint + output
+        yield Span(start, match.end(), output, True)
     if language == "en":
         for match in _PRICE.finditer(text):
             yield Span(*match.span(), match[2] + _CURRENCIES[match[1]], True)

@@ -12,7 +12,8 @@ _ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 # Only HTML's own tags go, so that List<T> and a<b stay.
 _TAG = re.compile(
     r"</?(?:(?P<block>br|p|div|li|ul|ol|td|tr|hr|h[1-6])|a|b|i|u|em|strong|span|font|img|sup|sub)"
-    r"(?:\s+[\w-]+=(?:\"[^\"<>]*\"|'[^'<>]*'|[^\s<>\"']+))*\s*/?>",
+    r"(?:\s+[\w-]+=(?:\"[^\"<>]*\"|'[^'<>]*'|[^\s<>\"']+))*\s*/?>"
+    r"(?! ?(?:标签|元素|tags?\b))",  # a tag that the sentence is about
     re.IGNORECASE,
 )
 # The joiner U+200D is invisible between letters, but holds emoji together.

@@ -19,13 +19,13 @@ _UNITS |= {"thousand": 1000, "million": 10**6, "billion": 10**9, "bn": 10**9, "t
 
 DIGITS = r"[0-9]{1,12}(?:,[0-9]{3}){0,4}(?:\.[0-9]{1,6})?"
 _ZH_COUNT = rf"(?:{DIGITS}|[一二两三四五六七八九](?:点[零一二三四五六七八九]{{1,4}})?)"
-_ZH_GROUP = rf"{_ZH_COUNT} ?[多余]?(?:[十百万亿]|千(?![克米瓦卡]))"
+_ZH_GROUP = rf"{_ZH_COUNT} ?[多余]?(?:[十万亿]|百(?!分)|千(?![克米瓦卡]))"
 _ZH_LAST_DIGIT = r"(?:[二三四五六七八九]|一(?![年个月天次平台辆位件套斤吨]))"
 CHINESE_NUMBER = (
-    rf"(?:十|{_ZH_GROUP})(?:零?{_ZH_GROUP}|[多余]?[万亿]){{0,12}}"
+    rf"(?:十|{_ZH_GROUP})(?:零?{_ZH_GROUP}|[多余几]?[万亿]){{0,12}}"
     rf"(?:(?<=十)[一二三四五六七八九]|零[一二三四五六七八九]"
     rf"|(?<=[一二两三四五六七八九][百千万亿]){_ZH_LAST_DIGIT}"
-    r"|(?<=[0-9][万亿])[0-9]{1,4}(?![0-9.]))?"
+    r"|(?<=[0-9][百千万亿])[0-9]{1,4}(?![0-9.]))?"
 )
 EN_COUNT = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_ONES)}))?|{'|'.join(_TEENS + _ONES)})\b"
 _EN_UNIT = r"(?:[- ]?(?:hundred|thousand|million|billion|bn|trillion)\b)"
@@ -45,25 +45,22 @@ def value_of(number: str) -> Decimal:
     if short := re.search(r"([百千万亿])([1-9])$", text):
         text = text[:-1] + str(int(short[2]) * _UNITS[short[1]] // 10)
     terms: list[Decimal] = []
-    count_is_open = False
     for token in _TOKEN.findall(text):
         if token in _UNITS:
-            # A unit multiplies the count before it, and every smaller term before that.
-            count = terms.pop() if count_is_open else Decimal(0)
+            # A unit multiplies the term before it, and every smaller term before that.
+            count = terms.pop() if terms else Decimal(1)
             while terms and terms[-1] < _UNITS[token]:
                 count += terms.pop()
-            terms.append((count or 1) * Decimal(_UNITS[token]))
-            count_is_open = False
+            terms.append(count * _UNITS[token])
         elif token != "and":
             terms.append(_WORD_VALUES.get(token) or Decimal(token.replace(",", "")))
-            count_is_open = True
     return sum(terms, Decimal(0))
 
 
 def spell(value: Decimal, language: Language) -> str:
     """3500000 gives 350万 or 3.5 million. Nothing is rounded."""
-    for unit in ("亿", "万") if language == "zh" else ("trillion", "billion", "million"):
-        count = value / _UNITS[unit]
+    for unit in ("万亿", "亿", "万") if language == "zh" else ("trillion", "billion", "million"):
+        count = value / value_of(unit)
         if count >= 1 and count * 1000 % 1 == 0:
             return f"{count.normalize():f}{'' if language == 'zh' else ' '}{unit}"
     return format(value.normalize(), "f" if language == "zh" else ",f")

@@ -8,12 +8,14 @@ from functools import cache
 from language.codec import Codec
 from language.glossary import Glossary
 from language.normalize import normalize
+from language.numerals import value_of
 from language.pairs import Language, other
 from language.scripts import language_of
 from language.sentences import split_clauses, split_sentences
 from language.verbatim import SLOT, SYMBOL, find_spans, mask, number_slots, slots_suffice
 
 _LIST_MARKER = re.compile(r"- ?|[(（]?①[.)）、] ?(?=[^①ⓐ])")
+_CHINESE_LIST_MARKER = re.compile("([一二三四五六七八九十])、(?![一二三四五六七八九十])")
 # Emoji and the like around a sentence have no place in its grammar.
 _FRAME = re.compile(rf"([{SYMBOL} ]*)(.*?)((?<![{SYMBOL} ])[{SYMBOL} ]*+)([.?!。？！]*+)")
 _CLAUSE_END = re.compile("[,;:，；：、]$")
@@ -50,6 +52,9 @@ def take_apart(
 
     if marker := _LIST_MARKER.match(masked):
         yield copied(normalize(marker[0], "en").replace(",", "."))
+        masked = masked[marker.end() :]
+    elif marker := _CHINESE_LIST_MARKER.match(masked):
+        yield Piece(f"{value_of(marker[1])}.")
         masked = masked[marker.end() :]
     for sentence in split_sentences(masked, language):
         before = after = ""

@@ -20,6 +20,7 @@ ADDRESS = re.compile(
 )
 
 _HAN = re.compile(f"[{HAN}]")
+_KANA = re.compile("[ぁ-ゖァ-ヺ]")
 _WORD = re.compile(f"[{LATIN}]+")
 _CHINESE_TYPING = re.compile(f"[{HAN}][{LATIN}]|[{LATIN}][{HAN}]|。")
 _ENGLISH_GRAMMAR = re.compile(
@@ -32,6 +33,8 @@ def language_of(text: str) -> Language | None:
     """Return the language that `text` is written in, or None if it has the letters of neither."""
     if not _HAN.search(text):
         return "en" if _WORD.search(text) else None
+    if len(_KANA.findall(text)) > len(_HAN.findall(text)) / 2:
+        return None  # Japanese
     # Chinese borrows Latin terms freely; English that quotes a Chinese word keeps its own grammar.
     quotes_chinese = (
         _ENGLISH_GRAMMAR.search(text)

@@ -16,7 +16,7 @@ SLOT = re.compile(f"[{SLOTS}]")
 SYMBOL = TERM_SLOTS[1]
 
 _ALNUM = f"[{LATIN}0-9]"
-_MINUS = rf"(?:(?<![{LATIN}0-9%-])-(?=[0-9]))?"
+_MINUS = rf"(?:(?<![{LATIN}0-9%\n-])-(?=[0-9]))?"
 _FOREIGN = f"[^{HAN}{CHINESE_MARKS}.,:;?!' -]"
 _COPIED = {
     # Whatever is not Chinese, with the marks and spaces inside it: iPhone 15, 10:30, C++.
@@ -31,6 +31,8 @@ _COPIED = {
     ),
 }
 _NUMBER = re.compile(r"[-+~$€£¥￥]?[0-9][^A-Za-z]*(?:°[CF]|[a-z]{1,3})?")
+_LONE_MINUS = re.compile(rf"(?<=[{HAN} ]-)(?<![万亿日号份月]-)")
+_RANGE_MARKS = {"zh": dict.fromkeys("-~～—到至", " to "), "en": dict.fromkeys("-\u2013", "至")}
 
 
 def find_spans(
@@ -54,11 +56,11 @@ def find_spans(
     free = claim(terms)
     if language == "en" or re.search("[0-9万亿]", free):
         free = claim(find_amounts(claim(find_dates(free, language)), language))
-    for gap in re.finditer(".+", free):
-        claim(_as_they_are(_COPIED[language].finditer(free, *gap.span())))
+    gaps = [gap.span() for gap in re.finditer(".+", free)]
+    claim(_as_they_are(match for gap in gaps for match in _COPIED[language].finditer(free, *gap)))
     if alphabet is not None and not alphabet >= set(text):
         claim(Span(i, i + 1, c, False) for i, c in enumerate(text) if c not in alphabet)
-    return _merge_touching(sorted(spans), text)
+    return _merge(sorted(spans), text, language)
 
 
 def mask(text: str, spans: Sequence[Span]) -> str:
@@ -94,16 +96,27 @@ def _as_they_are(matches: Iterable[re.Match[str]]) -> Iterator[Span]:
         yield Span(*match.span(), match[0], bool(_NUMBER.fullmatch(match[0])))
 
 
-def _merge_touching(spans: list[Span], text: str) -> list[Span]:
-    """$ and 350万 become one span. Two terms stay apart, as the model may reorder them."""
+def _merge(spans: list[Span], text: str, language: Language) -> list[Span]:
+    """Make one span of $350万, and of a range, whose ends a model might swap."""
     merged: list[Span] = []
     for span in spans:
-        if merged and merged[-1].end == span.start:
-            last = merged[-1]
-            output = last.output + span.output
-            has_symbol = not all(any(map(str.isalnum, part.output)) for part in (last, span))
-            if has_symbol or output == text[last.start : span.end]:
-                merged[-1] = Span(last.start, span.end, output, last.is_number or span.is_number)
-                continue
+        if span.is_number and _LONE_MINUS.match(text, span.start) and span.output[0].isdigit():
+            span = Span(span.start - 1, span.end, f"-{span.output}", True)
+        if merged and (joint := _joint(merged[-1], span, text, language)) is not None:
+            last = merged.pop()
+            output = last.output + joint + span.output
+            span = Span(last.start, span.end, output, last.is_number or span.is_number)
         merged.append(span)
     return merged
+
+
+def _joint(first: Span, second: Span, text: str, language: Language) -> str | None:
+    """Return what joins two spans into one, or None if the model may move them apart."""
+    between = text[first.end : second.start]
+    if first.is_number and second.is_number and between in _RANGE_MARKS[language]:
+        return _RANGE_MARKS[language][between]
+    has_symbol = not all(any(map(str.isalnum, span.output)) for span in (first, second))
+    is_unchanged = first.output + second.output == text[first.start : second.end]
+    if between or not (has_symbol or is_unchanged):
+        return None
+    return ""

@@ -35,6 +35,8 @@ def test_chinese(text, expected):
         "这本著作的效果很显著",
         "打开文件，执行程序",
         "他编著了教材，以严谨著称。",
+        "本书由鲁迅著",
+        "请用<div>标签。",
         "《呐喊》，鲁迅著。",
         "请访问https://example.com/a?b=1&copy=2。",
         "共3,000人，面积5m²，List<T>和a<b。",

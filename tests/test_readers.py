@@ -82,6 +82,15 @@ FILES = {
     "joined files": typed([("zh", "en"), *PAIRS[:4], ("zh", "en"), *PAIRS[4:]]),
     "unknown header": typed([("col_a", "col_b"), *PAIRS]),
     "bilingual header": typed([("中文", "English"), *PAIRS]),
+    "bilingual title": typed(
+        [("我的语料", "My corpus"), ("汉语原文", "Reference translation"), *PAIRS]
+    ),
+    "notes": typed([("中文", "英文", "备注"), *((zh, en, zh[::-1]) for zh, en in PAIRS)]),
+    "numbered": typed((f"{n}. {zh}", en) for n, en, zh in NUMBERED),
+    "markdown": typed(
+        (("", *row, "") for row in [("中文", "英文"), ("---", "---"), *PAIRS]), " | "
+    ),
+    "json with odd keys": json_lines({"问": zh, "answers": [en]} for zh, en in PAIRS),
     "excel gbk": saved([("中文", "英文"), *PAIRS]).encode("gbk"),
     "excel unicode text": saved([("英文", "中文"), *FLIPPED], "\t").encode("utf-16"),
     "title": saved([("中英对照语料", "", ""), ("", "", ""), ("id", "eng", "chn"), *NUMBERED]),

@@ -23,7 +23,7 @@ def last_checkpoint(run):
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()}
 
 
 def after_step(monkeypatch, step, action):
@@ -107,6 +107,18 @@ def test_an_earlier_run_is_safe(prepared, trained_run, tmp_path):
         train(other_data, trained_run, tiny_config(), resume=True)
     assert len(train(prepared, trained_run, tiny_config(), resume=True)) == 1  # finished already
     assert contents(trained_run) == before
+
+
+def test_a_model_whose_checkpoints_were_deleted_is_safe(prepared, trained_run, tmp_path):
+    run = shutil.copytree(trained_run, tmp_path / "run", ignore=lambda *_: ["checkpoints"])
+    with pytest.raises(InputError, match="earlier run"):
+        train(prepared, run, tiny_config(), resume=True)
+
+
+def test_a_kill_just_after_the_last_checkpoint_loses_no_model(prepared, trained_run, tmp_path):
+    run = shutil.copytree(trained_run, tmp_path / "run", ignore=lambda *_: ["model"])
+    train(prepared, run, tiny_config(), resume=True)
+    assert list(contents(run / "model").values()) == list(contents(trained_run / "model").values())
 
 
 def test_init_from_and_minutes(prepared, trained_run, tmp_path, capsys):

@@ -10,7 +10,9 @@ from language.corpus.prepared import load_codec
 from transformer_keras import InputError, Translator
 from transformer_keras.translation.storage import load_model, save_model
 
-OLD = FIXTURES / "format-1"  # written once by the release that brought the format; never regenerated
+OLD = (
+    FIXTURES / "format-1"
+)  # written once by the release that brought the format; never regenerated
 OLD_MODEL = OLD / "run" / "model"
 
 

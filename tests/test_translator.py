@@ -91,7 +91,9 @@ def test_lines_stay_in_step(codec):
     assert translator.translate([]) == []
 
 
-@pytest.mark.parametrize("text", ["☆☆☆", "12345", "https://example.com/a", "Привет"])
+@pytest.mark.parametrize(
+    "text", ["☆☆☆", "12345", "https://example.com/a", "Привет", "元気ですか。"]
+)
 def test_nothing_to_translate_is_returned_as_it_is(codec, text):
     assert scripted(codec, lambda _: "Wrong.", "both").translate(text) == text
 
@@ -118,6 +120,7 @@ def test_a_two_way_model_tells_the_direction_line_by_line(codec):
         ("共有350万人。", ["There are many.", "There are ①."], "There are 3.5 million."),
         ("我喜欢龘这个字。", "I like ⓐ.", "I like 龘."),
         ("1. 太好看了😍", "So nice!", "1. So nice! 😍"),
+        ("二、我喜欢猫。", "I like cats.", "2. I like cats."),
         ("哈哈", "Ha ha ha ha ha ha ha ha.", "Ha."),
         ("你好", [".", "Hi."], "Hi."),
         ("你好", ".", "你好"),

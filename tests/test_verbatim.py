@@ -20,8 +20,13 @@ from language.verbatim import SLOT, find_spans
         ),
         (
             "3到5万人，300多万元，100万一年，5千克",
-            ["30,000", "50,000", "over 3 million", "1 million", "5"],
+            ["30,000 to 50,000", "over 3 million", "1 million", "5"],
         ),
+        (
+            "四万万人，1万2千5，两三万，十几万",
+            ["400 million", "12,500", "20,000 to 30,000", "over 100,000"],
+        ),
+        ("2020万圣节涨了2百分点，利润是-3万，要3到5天", ["2020", "2", "-30,000", "3 to 5"]),
         ("万一下雨，周一千万别来，十万火急，几十万", []),
         ("2024年3月5日的10:30，气温-5°C", ["March 5, 2024", "10:30", "-5°C"]),
         ("我用ChatGPT和iPhone 15 Pro学C++。", ["ChatGPT", "iPhone 15 Pro", "C++"]),
@@ -40,12 +45,14 @@ def test_chinese_spans(text, copies):
     [
         ("It has 3.5 million people and 9 billion ants.", ["350万", "90亿"]),
         ("two hundred and fifty thousand, half a million, two cats", ["25万", "50万"]),
-        ("from $2 million to $5, or 3 to 5 billion", ["200万美元", "5美元", "30亿", "50亿"]),
+        ("from $2 million to $5, or 3 to 5 billion", ["200万美元", "5美元", "30亿至50亿"]),
         ("On March 5, 2024 it rose 50% to 5,200.", ["2024年3月5日", "50%", "5,200"]),
         (
             "Ask ChatGPT about COVID-19 at www.example.com/a.",
             ["ChatGPT", "COVID-19", "www.example.com/a"],
         ),
+        ("$5-10, $2 to $3 million, 1.2 trillion", ["5-10美元", "200万至300万美元", "1.2万亿"]),
+        ("In March 5000 came, on May 5-7, 2024.", ["5000", "2024年5月5-7日"]),
         ("May I come? It's well-known.", []),
     ],
 )

@@ -49,7 +49,7 @@ class TrainingConfig(Settings):
     accumulate: int = Field(default=1, ge=1)
     optimizer: Literal["muon", "adam"] = "muon"
     schedule: Literal["linear", "paper"] = "linear"
-    learning_rate: float = Field(default=3e-3, gt=0)
+    learning_rate: float = Field(default=6e-3, gt=0)
     warmup_steps: int = Field(default=60, ge=0)
     weight_decay: float = Field(default=0.1, ge=0)
     clip_norm: float = Field(default=1.0, ge=0)

@@ -25,7 +25,9 @@ def choose_precision(setting: str) -> str:
         )
     cpu_info = Path("/proc/cpuinfo")  # Linux only; elsewhere float32 is the safe choice
     has_bfloat16 = cpu_info.exists() and "avx512_bf16" in cpu_info.read_text()
-    return "mixed_bfloat16" if has_bfloat16 and keras.backend.backend() != "jax" else "float32"
+    return (
+        "mixed_bfloat16" if has_bfloat16 and keras.backend.backend() == "tensorflow" else "float32"
+    )
 
 
 def describe_device() -> str:

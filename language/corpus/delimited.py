@@ -10,7 +10,7 @@ from language.decoding import Text
 from language.errors import InputError
 from language.scripts import HAN, language_of
 
-SEPARATORS = ["\t", "|||", ",", ";", "|", "="]
+SEPARATORS = ["\t", "|||", ",", ";", "|", "=", "，", "："]
 _HAN = re.compile(f"[{HAN}]")
 _LETTER = re.compile("[A-Za-z]")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?')

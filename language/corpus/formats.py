@@ -1,4 +1,4 @@
-"""Reads JSON, TMX and workbooks as rows of cells, the first of which may be a header."""
+"""Reads JSON, TMX and workbooks as rows of cells. JSON and TMX begin with a header."""
 
 import io
 import json

@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 from language.corpus import delimited, formats
 from language.corpus.archives import unpack
-from language.corpus.columns import HOW_TO_PICK, SAMPLE_ROWS, NoColumnError, pairs_from_rows
+from language.corpus.columns import (
+    HOW_TO_PICK,
+    SAMPLE_ROWS,
+    NoColumnError,
+    is_header,
+    pairs_from_rows,
+)
 from language.corpus.download import locate
 from language.decoding import Text
 from language.errors import InputError
@@ -54,9 +60,9 @@ def _read_file(name: str, data: bytes, columns: str | None) -> Iterable[Pair] | 
     if not lines:
         return []
     if formats.is_json(text):
-        return pairs_from_rows(formats.json_rows(text), name, columns)
+        return pairs_from_rows(formats.json_rows(text), name, columns, has_header=True)
     if lines[0].startswith(("<?xml", "<tmx", "<!DOCTYPE tmx")):
-        return pairs_from_rows(formats.tmx_rows(text), name, columns)
+        return pairs_from_rows(formats.tmx_rows(text), name, columns, has_header=True)
     if separator := delimited.find_separator(text):
         return pairs_from_rows(delimited.read_rows(text, separator), name, columns)
     languages = Counter(map(language_of, lines))
@@ -92,7 +98,8 @@ def _align(first: _OneLanguage, second: _OneLanguage) -> Iterator[Pair]:
             f"{zh.name} has {counts[0]} lines but {en.name} has {counts[1]}. "
             "Aligned files need the same number."
         )
-    return filter(any, map(Pair, zh_lines, en_lines))
+    start = is_header([zh_lines[0], en_lines[0]])
+    return filter(any, map(Pair, zh_lines[start:], en_lines[start:]))
 
 
 def _refuse_lone_file(file: _OneLanguage | None) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sacrebleu.metrics import BLEU, CHRF
 
+from language.errors import InputError
 from language.pairs import Language, Pair, other
 from language.simplify import simplify
 from transformer_keras.translation.translator import Translator
@@ -73,5 +74,10 @@ def evaluate(
 ) -> Scores:
     """Translate one side of `pairs` and score it against the other."""
     to = to or translator.targets[0]
+    if incomplete := sum(not all(pair) for pair in pairs):
+        logger.warning(f"Left out {incomplete:,} rows that lack one of the languages.")
+        pairs = list(filter(all, pairs))
+    if not pairs:
+        raise InputError("There is no pair to score.")
     outputs = translator.translate([pair.side(other(to)) for pair in pairs], to, **search)
     return score(outputs, references_for(pairs, to), to, translator.codec.config.lowercase)

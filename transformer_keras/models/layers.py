@@ -29,7 +29,7 @@ class TokenEmbedding(keras.Layer):
         self.table = self.add_weight(
             name="embedding",
             shape=(vocabulary_size, width),
-            initializer=keras.initializers.RandomNormal(stddev=width**-0.5),
+            initializer=keras.initializers.RandomNormal(stddev=0.5 * width**-0.5),
         )
 
     def call(self, tokens: Tensor, start: Tensor | int = 0) -> Tensor:

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 from language.folders import write_files
+
+logger = logging.getLogger(__name__)
 
 Row = dict[str, float]
 
@@ -29,7 +32,13 @@ def write_history(folder: Path, history: Sequence[Row]) -> None:
     writer = csv.DictWriter(table, list(history[0]))
     writer.writeheader()
     writer.writerows(history)
-    write_files(folder, {"history.csv": table.getvalue().encode()}, overwrite=True)
+    path, content = folder / "history.csv", table.getvalue().encode()
+    if path.exists() and path.read_bytes() == content:
+        return
+    try:
+        write_files(folder, {path.name: content}, overwrite=True)
+    except PermissionError:  # Windows locks a file that is open in Excel; training must go on
+        logger.warning(f"{path} is open in another program, and was not updated.")
 
     step = int(history[-1]["step"])
     # purge_step hides what a killed run logged after its last checkpoint.

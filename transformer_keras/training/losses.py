@@ -23,5 +23,6 @@ def masked_loss(labels: Tensor, logits: Tensor, label_smoothing: float = 0.0) ->
 
 
 def masked_accuracy(labels: Tensor, logits: Tensor) -> Tensor:
-    correct = ops.equal(ops.argmax(logits, axis=-1), ops.cast(labels, "int32"))
+    _, likeliest = ops.top_k(logits, 1)  # faster than argmax, which Keras guards against -0.0
+    correct = ops.equal(likeliest[..., 0], ops.cast(labels, "int32"))
     return masked_mean(ops.cast(correct, "float32"), labels)

@@ -1,6 +1,5 @@
 """The optimizers. The trainer sets their learning rate at every step."""
 
-import os
 from typing import Any
 
 import keras
@@ -18,7 +17,7 @@ class Muon(keras.optimizers.Muon):
     """
 
     def __init__(self, compute_dtype: str = "float32", **kwargs: Any) -> None:
-        super().__init__(ns_steps=int(os.environ.get("NS", 4)), **kwargs)
+        super().__init__(ns_steps=3, **kwargs)
         self.compute_dtype = compute_dtype
 
     def zeropower_via_newtonschulz5(self, x: Tensor, steps: int) -> Tensor:
@@ -47,7 +46,7 @@ def make_optimizer(config: TrainingConfig, compute_dtype: str = "float32") -> ke
         return keras.optimizers.Adam(beta_1=0.9, beta_2=0.98, epsilon=1e-9, **shared)
     return Muon(
         compute_dtype,
-        adam_lr_ratio=float(os.environ.get("AR", 1)),
-        momentum=float(os.environ.get("MOM", 0.95)),
+        adam_lr_ratio=2,
+        momentum=0.9,
         **shared,
     )

@@ -14,7 +14,7 @@ from transformer_keras.training.data import TrainingData
 from transformer_keras.training.history import Row
 from transformer_keras.training.losses import masked_accuracy, masked_loss
 from transformer_keras.training.optimizers import make_optimizer
-from transformer_keras.training.run import Run
+from transformer_keras.training.run import Run, has_checkpoint
 from transformer_keras.training.trainer import Trainer
 from transformer_keras.translation.model_folder import find_model
 from transformer_keras.translation.storage import SavedModel, load_model
@@ -31,7 +31,7 @@ def train(
 ) -> list[Row]:
     """Train into the run folder `out`. `init_from` names a model whose weights to start from."""
     start = None
-    if init_from and not (resume and any(out.glob("checkpoints/*.npz"))):
+    if init_from and not (resume and has_checkpoint(out)):
         if find_model(init_from).resolve().is_relative_to(out.resolve()):
             raise InputError("--init-from needs another --out, so that the earlier run is kept.")
         start = load_model(init_from)

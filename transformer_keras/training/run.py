@@ -48,15 +48,13 @@ class Run:
         else:
             manifest = None
 
-        has_results = (
-            any(folder.glob("checkpoints/*.npz")) or (folder / "model" / MANIFEST).exists()
-        )
-        if manifest and has_results and resume:
+        if manifest and resume and has_checkpoint(folder):
             _refuse_differences(folder, manifest, origin)
             return cls(folder, config, Codec.load(folder, manifest))
-        if has_results and not overwrite:
+        if (has_checkpoint(folder) or (folder / "model").exists()) and not overwrite:
+            go_on = "--resume" if has_checkpoint(folder) else "--init-from, into another folder"
             raise InputError(
-                f"{folder} holds an earlier run. Go on with --resume, choose another folder, "
+                f"{folder} holds an earlier run. Go on with {go_on}, choose another folder, "
                 "or replace it with --overwrite."
             )
         if resume:
@@ -70,6 +68,10 @@ class Run:
         files = {**codec.files(), MANIFEST: manifest_bytes(RUN, **origin, **codec.manifest())}
         write_files(folder, files, overwrite=manifest is not None)
         return cls(folder, config, codec)
+
+
+def has_checkpoint(folder: Path) -> bool:
+    return any(folder.glob("checkpoints/*.npz"))
 
 
 def stored_settings(folder: Path) -> tuple[Config, str | None] | None:
@@ -103,10 +105,10 @@ def _refuse_differences(folder: Path, before: dict[str, Any], now: dict[str, Any
     for part, fingerprint in now["data"].items():
         if before.get("data", {}).get(part) != fingerprint:
             differences.append(f"{part}.tsv has changed")
-    if before.get("init_from") != now["init_from"]:
+    if len({Path(each.get("init_from") or "").resolve() for each in (before, now)}) > 1:
         differences.append(f"--init-from was {before.get('init_from')}")
     if differences:
         raise InputError(
-            f"{folder} cannot be resumed: {'; '.join(differences)}. Undo that, or train into "
-            f"another folder. To go on from its weights there, add --init-from {folder}."
+            f"{folder} cannot be resumed: {'; '.join(differences)}. "
+            "Undo that, or train into another folder."
         )

@@ -52,6 +52,7 @@ class Trainer:
     def fit(self) -> list[Row]:
         """Train to the end and return the history. The best model is in the run's `model/`."""
         progress = self.progress
+        self._publish()  # in case the run was killed between a checkpoint and this
         if progress.finished:
             print(f"This run finished at step {progress.step}. To train on, use --init-from.")
             return progress.history
@@ -74,9 +75,10 @@ class Trainer:
                 bar.total = progress.total_steps
                 is_due = time.monotonic() - last_saved >= self.config.checkpoint_seconds
                 stop = interrupted.is_set()
-                if is_due or length_is_new or progress.finished or stop:
+                if is_due or length_is_new or self._just_evaluated() or stop:
                     keep = self.config.keep_checkpoints
                     save_checkpoint(self.checkpoints, self.model, progress, keep)
+                    self._publish()
                     last_saved = time.monotonic()
                 if stop:
                     tqdm.write(f"Stopped and saved at step {progress.step}. Resume to go on.")
@@ -94,7 +96,7 @@ class Trainer:
             if is_out_of_memory(error):
                 raise InputError(
                     f"Out of memory. Halve training.batch_tokens (now {self.config.batch_tokens}) "
-                    "and double training.accumulate: that trains alike in half the memory."
+                    "and double training.accumulate, which trains alike, and begin a new run."
                 ) from None
             raise
         self._step_seconds.append(time.monotonic() - started)
@@ -155,13 +157,21 @@ class Trainer:
             "\n    ".join([f"{summary}, dev loss {dev_loss:.2f}, dev BLEU {bleu:.1f}", *samples])
         )
 
-        if best_row(progress.history) is row:
-            folder = self.run.folder / "model"
-            save_model(folder, self.model, self.run.codec, self.data.info, overwrite=True)
-        write_history(self.run.folder, progress.history)
         if rows_without_progress(progress.history) >= self.config.patience:
             tqdm.write(f"Stopping early: no gain in {self.config.patience} evaluations.")
             progress.finished = True
+
+    def _just_evaluated(self) -> bool:
+        history = self.progress.history
+        return bool(history) and history[-1]["step"] == self.progress.step
+
+    def _publish(self) -> None:
+        """Write what an evaluation found. Its checkpoint comes first, so this can be redone."""
+        if self._just_evaluated():
+            if best_row(self.progress.history)["step"] == self.progress.step:
+                folder = self.run.folder / "model"
+                save_model(folder, self.model, self.run.codec, self.data.info, overwrite=True)
+            write_history(self.run.folder, self.progress.history)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from transformer_keras.models.seq2seq import Memory, Seq2Seq, State, Tensor
 from transformer_keras.translation.hypothesis import Hypothesis
 from transformer_keras.translation.padding import group_by_length, pad, round_up
 
-BATCH_TOKENS = 6000  # source tokens × beams
+BATCH_TOKENS = 12_000  # source tokens × beams
 
 
 class BeamSearch:
