@@ -9,7 +9,7 @@ from language.pairs import Language
 from language.pieces import Piece
 from language.scripts import HAN, language_of
 from language.verbatim import SLOT
-from language.vocabulary import SLOTS
+from language.vocabulary import NUMBER_SLOTS, SLOTS
 
 # The same words three times or more in a row, or the same few letters four times.
 _LOOPS = {
@@ -19,6 +19,10 @@ _LOOPS = {
 _ENDING = re.compile(r"[.?!。？！\"”]*$")
 _GLUED_SLOT = re.compile(
     rf"(?<=[A-Za-z{SLOTS}])(?=[{SLOTS}])|(?<=[{SLOTS}])(?!(?:s|st|nd|rd|th)\b)(?=[A-Za-z])"
+)
+# Digits that the model adds to a number would change its value: ①00, ①:00.
+_ADDED_DIGITS = re.compile(
+    rf"(?<=[{NUMBER_SLOTS}])(?:[.,:]?[0-9])+|(?<![0-9])(?:[0-9][.,:]?)+(?=[{NUMBER_SLOTS}])"
 )
 _CLAUSE_MARKS = {"zh": str.maketrans(",;:", "，；："), "en": str.maketrans("，；：、", ",;:,")}
 
@@ -42,7 +46,7 @@ def mend(output: str, piece: Piece, language: Language) -> str:
         return slot[0] if unused.pop(slot[0], "invented") is None else ""
 
     if piece.copies or SLOT.search(output):
-        output = SLOT.sub(keep_once, output)
+        output = _ADDED_DIGITS.sub("", SLOT.sub(keep_once, output))
         lost = "".join(f" {slot}" for slot in unused)
         output = _ENDING.sub(lambda ending: lost + ending[0], output, count=1)
     output = normalize(output, language)

@@ -121,6 +121,7 @@ def test_a_two_way_model_tells_the_direction_line_by_line(codec):
         ("我喜欢龘这个字。", "I like ⓐ.", "I like 龘."),
         ("1. 太好看了😍", "So nice!", "1. So nice! 😍"),
         ("二、我喜欢猫。", "I like cats.", "2. I like cats."),
+        ("我投了40份。", "I sent ①:00.", "I sent 40."),
         ("哈哈", "Ha ha ha ha ha ha ha ha.", "Ha."),
         ("你好", [".", "Hi."], "Hi."),
         ("你好", ".", "你好"),

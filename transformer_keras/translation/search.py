@@ -47,6 +47,7 @@ class BeamSearch:
         self, source: np.ndarray, limits: np.ndarray, config: SearchConfig
     ) -> list[list[Hypothesis]]:
         beams = config.beam_size
+        width = beams + len(SPECIAL_TOKENS)  # C: enough for K words that are not special
         max_length = int(round_up(limits.max() + 1)) if self.fixed_shapes else None
         memory, state = self._start(source, max_length=max_length)
         finished: list[list[Hypothesis]] = [[] for _ in source]
@@ -62,9 +63,7 @@ class BeamSearch:
         for position in range(limits.max() + 1):
             last = tokens[:, :, -1].ravel()
             inputs = [np.asarray(array, "int32") for array in (last, position, active, parents)]
-            *outputs, state = self._advance(
-                *inputs, memory, state, width=beams + len(SPECIAL_TOKENS)
-            )
+            *outputs, state = self._advance(*inputs, memory, state, width=width)
             words, word_scores, end_scores = map(ops.convert_to_numpy, outputs)
 
             # Candidates [B, K·C]: each beam with each of its C likeliest words, then with </s>.
@@ -78,9 +77,7 @@ class BeamSearch:
             # A beam finishes if ending now is among its sentence's K best moves.
             penalty = (position + 1) ** config.length_penalty
             kth_best = np.sort(np.hstack([going_on, ending]))[:, -beams:][:, :1]
-            for row, beam in zip(
-                *np.nonzero((ending >= kth_best) & (ending > -np.inf)), strict=True
-            ):
+            for row, beam in np.argwhere((ending >= kth_best) & (ending > -np.inf)):
                 sentence, score = active[row], ending[row, beam] / penalty
                 finished[sentence].append(Hypothesis(tokens[row, beam, 1:].tolist(), float(score)))
                 best_finished[sentence] = max(best_finished[sentence], score)
@@ -96,10 +93,8 @@ class BeamSearch:
             scores = going_on[rows, best]
 
             # A sentence is done once K beams have finished and no live one is ahead of them all.
-            done = (finished_count[active] >= beams) & (
-                scores[:, 0] / penalty <= best_finished[active]
-            )
-            scores[done] = -np.inf
+            is_behind = scores[:, 0] / penalty <= best_finished[active]
+            scores[is_behind & (finished_count[active] >= beams)] = -np.inf
             alive = scores[:, 0] > -np.inf
             if not alive.any():
                 break
