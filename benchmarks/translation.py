@@ -20,7 +20,7 @@ from transformer_keras.backend import compiled
 from transformer_keras.translation.export import convert
 from transformer_keras.translation.storage import load_model
 
-REPEATS = 5
+REPEATS = 3
 SHORT_SENTENCES = 20
 
 
@@ -53,12 +53,13 @@ def throughput(space: Workspace) -> None:
     }
     # Round by round, so that a slow spell of the machine falls on all alike.
     rounds = [{name: system() for name, system in systems.items()} for _ in range(REPEATS)]
-    rounds[0]["JoeyNMT"] = space.run_peer("joey", joey_job(space, sources=sources))
+    if (space.folder / "joeynmt" / "latest.ckpt").exists():  # from the benchmark ten_minutes
+        rounds[0]["JoeyNMT"] = space.run_peer("joey", joey_job(space, sources=sources))
     rates, texts = {}, {}
     for name, result in rounds[0].items():
         rates[name] = len(sources) / median(r[name]["seconds"] for r in rounds if name in r)
         texts[name] = f"{name} {rates[name]:,.0f} ({bleu(result['outputs'], test):.1f} BLEU)"
-    comparisons = [("Keras", "JoeyNMT"), ("Keras", "CTranslate2 float32")]
+    comparisons = [("Keras", name) for name in ("JoeyNMT", "CTranslate2 float32") if name in rates]
     comparisons += [("exported", name) for name in systems if name.startswith("CTranslate2")]
     for we, they in comparisons:
         report("sentences a second", texts[we], texts[they], rates[we] / rates[they])

@@ -1,5 +1,6 @@
 """What the machine offers, and the precision that suits it."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -25,9 +26,9 @@ def choose_precision(setting: str) -> str:
         )
     cpu_info = Path("/proc/cpuinfo")  # Linux only; elsewhere float32 is the safe choice
     has_bfloat16 = cpu_info.exists() and "avx512_bf16" in cpu_info.read_text()
-    return (
-        "mixed_bfloat16" if has_bfloat16 and keras.backend.backend() == "tensorflow" else "float32"
-    )
+    has_onednn = os.environ.get("TF_ENABLE_ONEDNN_OPTS") != "0"  # which has the bfloat16 kernels
+    is_fast = has_bfloat16 and has_onednn and keras.backend.backend() == "tensorflow"
+    return "mixed_bfloat16" if is_fast else "float32"
 
 
 def describe_device() -> str:

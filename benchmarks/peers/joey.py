@@ -8,6 +8,7 @@ import json
 import logging
 import random
 import shutil
+import signal
 import sys
 import threading
 import time
@@ -102,6 +103,7 @@ def train_for_a_time(job: dict[str, Any]) -> dict[str, Any]:
             ("vocabulary", job["tokens"][language][4:]),
         ]:
             (folder / f"{name}.{language}").write_text("\n".join(content) + "\n", encoding="utf-8")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     threading.Timer(job["seconds"], _thread.interrupt_main).start()  # it saves when interrupted
     train(0, 1, configuration(job), skip_test=True)
     return {}

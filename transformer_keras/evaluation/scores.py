@@ -15,6 +15,7 @@ from transformer_keras.translation.translator import Translator
 logger = logging.getLogger(__name__)
 
 BOOTSTRAP_SAMPLES = 1000
+BOOTSTRAP_SENTENCES = 10_000_000  # sacreBLEU holds all its samples at once: about 800 MB
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,10 @@ def score(
     to: Language,
     lowercase: bool = False,
 ) -> Scores:
+    samples = max(100, min(BOOTSTRAP_SAMPLES, BOOTSTRAP_SENTENCES // len(outputs)))
     results = []
     for metric in (make_bleu(to, lowercase), CHRF(lowercase=lowercase)):
-        result = metric.corpus_score(outputs, [references], n_bootstrap=BOOTSTRAP_SAMPLES)
+        result = metric.corpus_score(outputs, [references], n_bootstrap=samples)
         signature = str(metric.get_signature())
         details = json.loads(result.format(width=4, signature=signature, is_json=True))
         results.append(Score(result.score, details["confidence_var"], signature))

@@ -47,7 +47,7 @@ class Trainer:
             raise InputError("This model has been trained in another run. Build a new one.")
         steps = config.steps or config.epochs * self.steps_per_epoch
         self.progress = restored or Progress(total_steps=None if config.minutes else steps)
-        self._step_seconds: list[float] = []
+        self._first_step: tuple[int, float] | None = None
 
     def fit(self) -> list[Row]:
         """Train to the end and return the history. The best model is in the run's `model/`."""
@@ -58,7 +58,7 @@ class Trainer:
             return progress.history
         if progress.step:
             print(f"Resuming from step {progress.step}.", flush=True)
-        last_saved = time.monotonic()
+        last_saved = time.perf_counter()
         bar = tqdm(
             total=progress.total_steps,
             initial=progress.step,
@@ -73,13 +73,13 @@ class Trainer:
                 bar.update()
                 length_is_new = bar.total != progress.total_steps
                 bar.total = progress.total_steps
-                is_due = time.monotonic() - last_saved >= self.config.checkpoint_seconds
+                is_due = time.perf_counter() - last_saved >= self.config.checkpoint_seconds
                 stop = interrupted.is_set()
                 if is_due or length_is_new or self._just_evaluated() or stop:
                     keep = self.config.keep_checkpoints
                     save_checkpoint(self.checkpoints, self.model, progress, keep)
                     self._publish()
-                    last_saved = time.monotonic()
+                    last_saved = time.perf_counter()
                 if stop:
                     tqdm.write(f"Stopped and saved at step {progress.step}. Resume to go on.")
                     raise KeyboardInterrupt
@@ -89,7 +89,7 @@ class Trainer:
 
     def _advance(self) -> None:
         """Take one step, and evaluate if that is due."""
-        progress, started = self.progress, time.monotonic()
+        progress, started = self.progress, time.perf_counter()
         try:
             self._train_step()
         except Exception as error:
@@ -99,8 +99,7 @@ class Trainer:
                     "and double training.accumulate, which trains alike, and begin a new run."
                 ) from None
             raise
-        self._step_seconds.append(time.monotonic() - started)
-        progress.seconds += self._step_seconds[-1]
+        progress.seconds += time.perf_counter() - started
         if progress.total_steps is None:
             self._turn_minutes_into_steps()
         progress.finished = progress.step == progress.total_steps
@@ -127,18 +126,21 @@ class Trainer:
     def _turn_minutes_into_steps(self) -> None:
         """After a fifth of the time, before the rate must fall, count the steps that still fit."""
         budget, progress = 60 * (self.config.minutes or 0), self.progress
-        if progress.seconds >= budget / 5 and len(self._step_seconds) > 1:
-            later_steps = self._step_seconds[len(self._step_seconds) // 2 :]  # early ones compile
-            seconds_left = 0.93 * (budget - progress.seconds)  # the rest goes to evaluation
-            progress.total_steps = progress.step + max(1, int(seconds_left / np.mean(later_steps)))
+        if self._first_step is None:  # it compiles, so it says nothing about the speed
+            self._first_step = progress.step, progress.seconds
+        elif progress.seconds >= budget / 5:
+            step, seconds = self._first_step
+            speed = (progress.step - step) / (progress.seconds - seconds)  # with evaluations
+            steps_left = int(0.95 * (budget - progress.seconds) * speed)
+            progress.total_steps = progress.step + max(1, steps_left)
 
     def _evaluate(self) -> None:
-        progress, started = self.progress, time.monotonic()
+        progress, started = self.progress, time.perf_counter()
         dev_loss = self.validator.loss()
         if not math.isfinite(dev_loss):
             raise DivergedError(progress.step)
         bleu, samples = self.validator.translate()
-        progress.seconds += time.monotonic() - started
+        progress.seconds += time.perf_counter() - started
         loss, accuracy = np.mean(progress.recent, axis=0).tolist()
         row = {
             "step": progress.step,

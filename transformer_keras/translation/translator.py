@@ -71,7 +71,7 @@ class Translator:
             from transformer_keras.translation.exported import ExportedSearch
 
             return cls(ExportedSearch.load(folder, codec, info), codec, info, terms)
-        import_keras_quietly()
+        import_keras_quietly(for_training=False)
         from transformer_keras.translation.search import BeamSearch
         from transformer_keras.translation.storage import load_model
 
