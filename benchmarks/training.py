@@ -29,8 +29,9 @@ TORCH_RECIPE = {"batch_tokens": 1500, "learning_rate": 1.5e-3, "warmup_steps": 2
 def time_to_bleu(space: Workspace) -> None:
     def ours(epochs: float) -> tuple[float, float]:
         steps = round(epochs * len(_batches(space)))
-        unscored = ["--set", "training.dev_sentences=1", "model.dropout=0"]
-        command = ["train", space.data, "--out", space.folder / "short", "--overwrite", *unscored]
+        # Our time includes scoring dev after each epoch. The peer's includes no scoring.
+        settings = ["--set", "model.dropout=0"]
+        command = ["train", space.data, "--out", space.folder / "short", "--overwrite", *settings]
         elapsed = seconds(lambda: cli(*command, "--steps", steps))
         return elapsed, _dev_bleu(space, space.folder / "short")
 
