@@ -59,7 +59,9 @@ def throughput(space: Workspace) -> None:
     for name, result in rounds[0].items():
         rates[name] = len(sources) / median(r[name]["seconds"] for r in rounds if name in r)
         texts[name] = f"{name} {rates[name]:,.0f} ({bleu(result['outputs'], test):.1f} BLEU)"
-    comparisons = [("Keras", name) for name in ("JoeyNMT", "CTranslate2 float32") if name in rates]
+    comparisons: list[tuple[str, str]] = [
+        ("Keras", name) for name in ("JoeyNMT", "CTranslate2 float32") if name in rates
+    ]
     comparisons += [("exported", name) for name in systems if name.startswith("CTranslate2")]
     for we, they in comparisons:
         report("sentences a second", texts[we], texts[they], rates[we] / rates[they])
