@@ -30,7 +30,7 @@ def time_to_bleu(space: Workspace) -> None:
     def ours(epochs: float) -> tuple[float, float]:
         steps = round(epochs * len(_batches(space)))
         # Our time includes scoring dev after each epoch. The peer's includes no scoring.
-        settings = ["--set", "model.dropout=0"]
+        settings = ["--set", "model.dropout=0", "training.word_dropout=0"]
         command = ["train", space.data, "--out", space.folder / "short", "--overwrite", *settings]
         elapsed = seconds(lambda: cli(*command, "--steps", steps))
         return elapsed, _dev_bleu(space, space.folder / "short")

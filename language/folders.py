@@ -33,7 +33,8 @@ def write_files(folder: Path, files: Mapping[str, bytes], overwrite: bool = Fals
             f"{folder} already holds a different {taken[-1]}. Choose another folder, "
             "or replace it with --overwrite (in Python, overwrite=True)."
         )
-    folder.mkdir(parents=True, exist_ok=True)
+    for parent in {folder, *((folder / name).parent for name in changed)}:
+        parent.mkdir(parents=True, exist_ok=True)
     drafts = {folder / name: folder / f"{name}.partial" for name in changed}
     try:
         for name in changed:

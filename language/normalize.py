@@ -62,7 +62,12 @@ def normalize(text: str, language: Language) -> str:
 def fold(text: str) -> str:
     """Return what is left of a sentence without its script, case, punctuation and spaces."""
     text = tidy(text)
-    return re.sub(r"[\W_]+", "", text if text.isascii() else simplify(text)).casefold()
+    return letters_of(text if text.isascii() else simplify(text))
+
+
+def letters_of(normalized: str) -> str:
+    """`fold`, for text that is normalised already."""
+    return re.sub(r"[\W_]+", "", normalized).casefold()
 
 
 def tidy(text: str) -> str:

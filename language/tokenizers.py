@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import Protocol
+from typing import Any, Protocol
 
 import sentencepiece
 
@@ -32,7 +32,7 @@ class ChineseWords(Characters):
     """Words as jieba cuts them."""
 
     def split(self, text: str) -> list[str]:
-        return _jieba()(text)
+        return list(_jieba().cut(text))
 
 
 class EnglishWords:
@@ -80,7 +80,7 @@ def subword_chunks(texts: Iterable[str], language: Language, jieba_first: bool) 
         if language == "en":
             yield f" {text}"  # so that the first word is spelt like any other
         elif jieba_first:
-            yield from _jieba()(text)
+            yield from _jieba().cut(text)
         else:
             yield text
 
@@ -120,12 +120,18 @@ class VocabularyTooSmallError(Exception):
         self.smallest_size = smallest_size
 
 
+def chinese_word_counts() -> dict[str, int]:
+    """Return how often jieba's makers counted each word."""
+    _jieba().check_initialized()
+    return dict(_jieba().FREQ)
+
+
 @cache
-def _jieba() -> Callable[[str], list[str]]:
+def _jieba() -> Any:
     with warnings.catch_warnings(action="ignore"):  # about pkg_resources and its own escapes
         import jieba
     jieba.setLogLevel(logging.CRITICAL)
-    return jieba.Tokenizer().lcut  # our own, untouched by words that a program adds to jieba's
+    return jieba.Tokenizer()  # our own, untouched by words that a program adds to jieba's
 
 
 @cache

@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +17,10 @@ from transformer_keras import Translator, load_config
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
+SMALL_CORPUS = [
+    ROOT / "data" / "corpus" / f"{name}.tsv"
+    for name in ("daily-life", "study-and-work", "travel-and-world")
+]
 
 settings.register_profile(
     "seeded",
@@ -69,7 +75,7 @@ def _no_network(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def corpus():
-    return [normalize_pair(pair) for pair in read_pairs("bundled")]
+    return [normalize_pair(pair) for pair in read_pairs(*SMALL_CORPUS)]
 
 
 @pytest.fixture(scope="session")
@@ -80,7 +86,7 @@ def codec(corpus):
 @pytest.fixture(scope="session")
 def prepared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data") / "毕业 设计"
-    prepare(["bundled"], folder, tiny_config().corpus, tiny_config().text)
+    prepare(SMALL_CORPUS, folder, tiny_config().corpus, tiny_config().text)
     return folder
 
 
@@ -91,6 +97,39 @@ def trained_run(prepared):
     folder = prepared.parent / "训练 结果"
     train(prepared, folder, tiny_config())
     return folder
+
+
+@pytest.fixture(scope="session")
+def gru_run(prepared):
+    from transformer_keras.training.pipeline import train
+
+    folder = prepared.parent / "gru"
+    train(prepared, folder, tiny_config().override({"model.architecture": "gru"}))
+    return folder
+
+
+@pytest.fixture
+def page():
+    """A page in headless Chromium. Only this machine answers; `page.refused` lists the rest."""
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("Chromium is not installed")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=[*quiet, offline])
+        page = browser.new_page(viewport={"width": 1200, "height": 900})
+        page.refused = []
+
+        def refuse(route):
+            page.refused.append(route.request.url)
+            route.abort()
+
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), refuse)
+        yield page
+        browser.close()
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,8 @@ def dev_loss(run):
 
 
 @pytest.mark.parametrize("backend", ["torch", "jax"])
-def test_the_whole_path(backend, prepared, trained_run, tmp_path):
+@pytest.mark.parametrize("architecture", ["transformer", "gru"])
+def test_the_whole_path(backend, architecture, prepared, trained_run, gru_run, tmp_path):
     if not find_spec(backend):
         pytest.skip(f"{backend} is not installed")
     sentences = ["我喜欢你。", "今天天气很好。"]
@@ -28,6 +29,9 @@ def test_the_whole_path(backend, prepared, trained_run, tmp_path):
         "print(json.dumps([result.score for result in results]))"
     )
     arguments = ["train", prepared, "--out", tmp_path, *TINY_ARGUMENTS]
+    if architecture == "gru":
+        trained_run = gru_run
+        arguments += ["model.architecture=gru", "training.final_teacher_forcing=0.8"]
     result = run_python("-c", code, *arguments, env={"KERAS_BACKEND": backend})
     assert result.returncode == 0, result.stderr.decode()
     assert f"on {backend}" in result.stdout.decode()

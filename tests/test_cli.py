@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import run_cli, run_python
+from conftest import SMALL_CORPUS, run_cli, run_python
 from test_readers import saved, write
 
 from transformer_keras.apps.cli import main
@@ -18,7 +18,7 @@ def test_translating_prints_nothing_else(tmp_path):
     assert (result.stdout.splitlines(), result.stderr) == ([b"I like you."], b"")
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["prepare", "bundled", "--out", "out"]])
+@pytest.mark.parametrize("arguments", [["--help"], ["prepare", SMALL_CORPUS[0], "--out", "out"]])
 def test_some_commands_need_no_keras(arguments, tmp_path):
     result = run_python("-X", "importtime", "-m", "transformer_keras", *arguments, cwd=tmp_path)
     imported = {line.split()[-1] for line in result.stderr.decode().splitlines()}

@@ -27,9 +27,10 @@ def test_an_export_needs_no_tensorflow(exported):
     assert run_python("-c", code, exported).stdout.decode().strip() == "I like you. set()"
 
 
-def test_post_norm_untied_and_two_way(trained_run, tmp_path):
+def test_post_norm_untied_two_way_and_without_positions(trained_run, tmp_path):
     _, codec, info = load_model(trained_run)
-    config = ModelConfig(width=32, feed_forward_width=32, norm="post", tie_embeddings=False)
+    unusual = {"norm": "post", "tie_embeddings": False, "positional_encoding": False}
+    config = ModelConfig(width=32, feed_forward_width=32, **unusual)
     info = info.model_copy(update={"model": config, "direction": "both"})
     save_model(
         tmp_path / "keras", build_model(config, codec.shared(), "both"), codec.shared(), info
@@ -43,6 +44,11 @@ def test_a_changed_layer_is_refused(trained_run, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="disagrees with Keras"):
         export_model(trained_run, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_recurrent_model_is_refused(gru_run, tmp_path):
+    with pytest.raises(InputError, match="Only a Transformer"):
+        export_model(gru_run, tmp_path)
 
 
 def test_a_keras_model_is_never_replaced(trained_run):

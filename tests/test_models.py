@@ -9,6 +9,7 @@ from transformer_keras.config import ModelConfig
 from transformer_keras.models.attention import MultiHeadAttention
 from transformer_keras.models.layers import positional_encoding
 from transformer_keras.models.masks import combined_mask, padding_mask
+from transformer_keras.models.recurrent import Recurrent
 from transformer_keras.models.transformer import Transformer
 from transformer_keras.training.losses import masked_accuracy, masked_loss
 
@@ -21,12 +22,22 @@ array = ops.convert_to_numpy
 def small_model(target_size=10, **settings):
     keras.utils.set_random_seed(0)
     sizes = {"width": 16, "heads": 2, "feed_forward_width": 32, "encoder_layers": 2, "dropout": 0.1}
-    model = Transformer(ModelConfig(**sizes | settings), 12, target_size)
+    network = Recurrent if "architecture" in settings else Transformer
+    model = network(ModelConfig(**sizes | settings), 12, target_size)
     model((SOURCE, TARGET % target_size))
     return model
 
 
-@pytest.fixture(scope="module", params=[{}, {"norm": "post", "tie_embeddings": False}], ids=str)
+ARCHITECTURES = [
+    {},
+    {"norm": "post", "tie_embeddings": False},
+    {"architecture": "gru"},
+    {"architecture": "gru", "attention": "none", "bidirectional": False},
+    {"architecture": "lstm", "attention": "luong", "tie_embeddings": False},
+]
+
+
+@pytest.fixture(scope="module", params=ARCHITECTURES, ids=str)
 def model(request):
     return small_model(**request.param)
 
@@ -96,9 +107,35 @@ def test_dropout_acts_only_in_training(model):
 
 
 def test_attention_maps_ignore_padding(model):
-    maps = np.stack([array(layer) for layer in model.attention_maps(SOURCE, TARGET)])
-    assert maps.shape == (2, 2, 2, 4, 5)
-    assert_allclose(maps[:, 1, :, :, :3].sum(axis=-1), 1, atol=1e-6)
+    maps = [array(layer) for layer in model.attention_maps(SOURCE, TARGET)]
+    if model.config.architecture == "transformer":
+        assert np.shape(maps) == (2, 2, 2, 4, 5)
+    else:
+        assert np.shape(maps) == ((0,) if model.config.attention == "none" else (1, 2, 1, 4, 5))
+    for layer in maps:
+        assert_allclose(layer[1, :, :, :3].sum(axis=-1), 1, atol=1e-6)
+
+
+def test_without_positions_the_source_is_a_bag_of_words():
+    model = small_model(positional_encoding=False)
+    swapped = SOURCE[:, [1, 0, 2, 3, 4]]
+    assert_allclose(array(model((swapped, TARGET))), array(model((SOURCE, TARGET))), atol=1e-5)
+
+
+@pytest.mark.parametrize("style", ["bahdanau", "luong"])
+def test_recurrent_attention_follows_its_formula(style):
+    model = small_model(architecture="gru", attention=style)
+    attention, memory = model.decoder.attention, model.encode(SOURCE)
+    query = np.random.default_rng(0).normal(size=(2, 16)).astype("float32")
+    values = array(memory.values)[1, :3]
+    keys = values @ array(attention.to_key.kernel)
+    if style == "luong":
+        scores = keys @ query[1] / 4
+    else:
+        hidden = np.tanh(query[1] @ array(attention.to_query.kernel) + keys)
+        scores = hidden @ array(attention.to_score.kernel)[:, 0]
+    expected = np.exp(scores) / np.exp(scores).sum() @ values
+    assert_allclose(array(attention(query, memory)[0])[1], expected, atol=1e-5)
 
 
 def test_tying_saves_the_output_matrix():

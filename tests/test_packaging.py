@@ -26,7 +26,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     code = (
         "from transformer_keras.apps import cli; assert '安装 位置' in cli.__file__;"
         "cli.main(['translate', '我喜欢你。']);"
-        "cli.main('prepare bundled --out out --config smoke'.split())"
+        "cli.main('prepare bundled --out out --set text.zh.kind=characters'.split())"
     )
     result = run_python("-c", code, cwd=installed)
     assert result.stdout.startswith(b"I like you.") and (installed / "out" / "zh.pkl").exists()

@@ -2,6 +2,7 @@ import json
 from collections import Counter
 
 import pytest
+from conftest import SMALL_CORPUS
 from hypothesis import given
 from hypothesis import strategies as st
 from test_readers import typed, write
@@ -90,7 +91,7 @@ def test_given_sets_are_kept_and_train_is_filtered(corpus, tmp_path):
 
 
 def test_earlier_data_is_replaced_only_when_asked(tmp_path, capsys):
-    command = ["prepare", "bundled", "--out", str(tmp_path)]
+    command = ["prepare", str(SMALL_CORPUS[0]), "--out", str(tmp_path)]
     assert main(command) == main(command) == 0  # the same again does no harm
     before = load_pairs(tmp_path, "dev")
     assert main([*command, "--set", "corpus.seed=2"]) == 1

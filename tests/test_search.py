@@ -16,9 +16,13 @@ SOURCES = [[5, 6, 7, 8, 9, 10], [9], [4, 11, 4], [7, 7]]
 LIMITS = [6, 3, 5, 4]
 
 
-@pytest.fixture(scope="module")
-def model():
-    return small_model(target_size=7, tie_embeddings=False)
+@pytest.fixture(
+    scope="module",
+    params=[{}, {"architecture": "gru"}, {"architecture": "lstm", "attention": "luong"}],
+    ids=str,
+)
+def model(request):
+    return small_model(target_size=7, tie_embeddings=False, **request.param)
 
 
 @pytest.fixture(scope="module", params=[False, True], ids=["growing", "fixed shapes"])

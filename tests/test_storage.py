@@ -20,8 +20,9 @@ def logits(folder):
     return array(load_model(folder).model((SOURCE, TARGET)))
 
 
-def test_a_new_process_loads_the_same_logits(trained_run, tmp_path):
-    saved = load_model(trained_run)
+@pytest.mark.parametrize("run", ["trained_run", "gru_run"])
+def test_a_new_process_loads_the_same_logits(request, run, tmp_path):
+    saved = load_model(request.getfixturevalue(run))
     saved.model.set_weights([weights * 1.1 for weights in saved.model.get_weights()])
     save_model(tmp_path, *saved)
     code = (

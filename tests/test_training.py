@@ -7,16 +7,17 @@ from conftest import tiny_config
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from test_models import array
+from test_models import LABELS, SOURCE, TARGET, array, small_model
 from test_readers import typed, write
 
 from transformer_keras import InputError, Translator, load_config
 from transformer_keras.config import Config, flatten
-from transformer_keras.training.batching import Batches, Example
+from transformer_keras.training.batching import Batch, Batches, Example
 from transformer_keras.training.history import best_row, rows_without_progress
 from transformer_keras.training.optimizers import Muon
 from transformer_keras.training.pipeline import train
-from transformer_keras.training.schedule import learning_rate, linear_schedule
+from transformer_keras.training.sampling import OwnGuesses
+from transformer_keras.training.schedule import learning_rate, linear_schedule, teacher_forcing
 
 
 @given(
@@ -82,12 +83,14 @@ def test_a_settings_file_in_gbk(tmp_path):
     assert changed == {("training.learning_rate", 0.001)}
 
 
-def test_one_model_overfits_32_pairs_in_both_directions(corpus, tmp_path):
+@pytest.mark.parametrize("architecture", ["transformer", "gru", "lstm"])
+def test_one_model_overfits_32_pairs_in_both_directions(corpus, tmp_path, architecture):
     pairs = [pair for pair in corpus if len(pair.zh) < 9 and pair.zh[:-1].isalpha()][:32]
     for part in ("train", "dev"):
         write(tmp_path, typed(pairs), f"{part}.tsv")
     config = tiny_config(direction="both", steps=200, evaluate_every=1000, patience=9)
-    train(tmp_path, tmp_path / "run", config.override({"model.width": 64, "model.dropout": 0}))
+    model = {"width": 64, "dropout": 0, "architecture": architecture}
+    train(tmp_path, tmp_path / "run", config.override({"model": model}))
     translator = Translator.load(tmp_path / "run")
     chinese, english = map(list, zip(*pairs, strict=True))
     assert translator.translate(chinese + english) == english + chinese
@@ -130,3 +133,20 @@ def test_early_stopping_keeps_the_best_model(prepared, tmp_path, monkeypatch):
 def test_mixed_precision_and_accumulation_learn(prepared, tmp_path, precision):
     (row,) = train(prepared, tmp_path, tiny_config(precision=precision, accumulate=2))
     assert row["step"] == 20 and row["dev_loss"] < np.log(300) - 0.3
+
+
+def test_teacher_forcing_falls_in_a_straight_line():
+    config = tiny_config(teacher_forcing=0.9, final_teacher_forcing=0.5).training
+    assert_allclose([teacher_forcing(step, 100, config) for step in (0, 50, 100)], [0.9, 0.7, 0.5])
+    assert teacher_forcing(100, 100, tiny_config(teacher_forcing=0.8).training) == 0.8
+
+
+@pytest.mark.parametrize("settings", [{}, {"architecture": "gru"}], ids=str)
+def test_scheduled_sampling_feeds_back_the_models_own_guesses(settings):
+    model, rng = small_model(**settings), np.random.default_rng(0)
+    batch, guesses = Batch(SOURCE, TARGET, LABELS), OwnGuesses(model, fixed_shapes=False)
+    np.testing.assert_equal(guesses.mix_into(batch, 1, rng), batch)
+    source, target, labels = guesses.mix_into(batch, 0, rng)
+    likeliest_words = array(model((source, target)))[:, :-1, 4:].argmax(axis=-1) + 4
+    np.testing.assert_equal(target[:, 1:], likeliest_words * (TARGET[:, 1:] != 0))
+    np.testing.assert_equal(labels, LABELS)

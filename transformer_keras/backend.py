@@ -17,6 +17,11 @@ def always_uses_xla() -> bool:
     return bool(keras.backend.backend() == "jax")
 
 
+def uses_xla(wanted: bool) -> bool:
+    """For `jit_compile`. Left to itself, Keras turns XLA on wherever TensorFlow has a GPU."""
+    return always_uses_xla() or (wanted and keras.backend.backend() == "tensorflow")
+
+
 def compiled(function: Function, model: keras.Model) -> Function:
     """Return a fast `function`. It takes nested arrays, then options by keyword."""
     if keras.backend.backend() == "tensorflow":

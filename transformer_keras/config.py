@@ -23,6 +23,7 @@ SOURCE_LANGUAGES: dict[Direction, tuple[Language, ...]] = {
 
 
 class ModelConfig(Settings):
+    architecture: Literal["transformer", "gru", "lstm"] = "transformer"
     width: int = Field(default=256, ge=2, le=4096)
     heads: int = Field(default=4, ge=1)
     feed_forward_width: int = Field(default=1024, ge=1, le=16384)
@@ -30,12 +31,21 @@ class ModelConfig(Settings):
     decoder_layers: int = Field(default=2, ge=1, le=48)
     dropout: float = Field(default=0.1, ge=0, lt=1)
     norm: Literal["pre", "post"] = "pre"
+    positional_encoding: bool = True
+    attention: Literal["bahdanau", "luong", "none"] = "bahdanau"
+    bidirectional: bool = True
     tie_embeddings: bool = True
 
     @model_validator(mode="after")
-    def _width_divides(self) -> Self:
-        if self.width % self.heads or self.width % 2:
+    def _fits_the_architecture(self) -> Self:
+        is_transformer = self.architecture == "transformer"
+        if is_transformer and (self.width % self.heads or self.width % 2):
             raise ValueError(f"width {self.width} must be even and a multiple of heads")
+        # A setting that does nothing must not pass for an experiment.
+        idle = ["attention", "bidirectional"] if is_transformer else ["norm", "positional_encoding"]
+        for name in idle:
+            if getattr(self, name) != type(self).model_fields[name].default:
+                raise ValueError(f"{name} is not a setting of the {self.architecture} architecture")
         return self
 
 
@@ -51,10 +61,14 @@ class TrainingConfig(Settings):
     schedule: Literal["linear", "paper"] = "linear"
     learning_rate: float = Field(default=6e-3, gt=0)
     warmup_steps: int = Field(default=60, ge=0)
-    weight_decay: float = Field(default=0.1, ge=0)
+    weight_decay: float = Field(default=0.2, ge=0)
     clip_norm: float = Field(default=1.0, ge=0)
     label_smoothing: float = Field(default=0.1, ge=0, lt=1)
+    word_dropout: float = Field(default=0.1, ge=0, lt=1)
+    teacher_forcing: float = Field(default=1.0, ge=0, le=1)
+    final_teacher_forcing: float | None = Field(default=None, ge=0, le=1)
     placeholder_share: float = Field(default=0.05, ge=0, le=1)
+    name_share: float = Field(default=0.0, ge=0, le=1)
     precision: Literal["auto", "float32", "mixed_bfloat16", "mixed_float16"] = "auto"
     xla: bool = False
     devices: int = Field(default=1, ge=1)
@@ -102,17 +116,23 @@ class Config(Settings):
 
 def load_config(preset: str | Path = "laptop", changes: Mapping[str, Any] | None = None) -> Config:
     """Read a preset or a YAML file. What it leaves out keeps its default."""
-    presets = {path.stem: path for path in sorted(PRESETS.glob("*.yaml"))}
-    path = presets.get(str(preset), Path(preset))
+    values = read_yaml(preset, PRESETS, "preset")
+    return Config().override(dict(flatten(values)) | dict(flatten(changes or {})), preset)
+
+
+def read_yaml(name: str | Path, folder: Path, kind: str) -> dict[str, Any]:
+    """Read the file of that name in the project's `folder`, or else a file of the user's."""
+    shipped = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    path = shipped.get(str(name), Path(name))
     if not path.is_file():
-        raise InputError(f"{preset} is neither a file nor a preset ({', '.join(presets)}).")
+        raise InputError(f"{name} is neither a file nor a {kind} ({', '.join(shipped)}).")
     try:
         values = yaml.safe_load("\n".join(Text(path.read_bytes(), path))) or {}
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(values, dict):
         raise InputError(f"{path} must hold sections of settings, as in docs/settings.md.")
-    return Config().override(dict(flatten(values)) | dict(flatten(changes or {})), preset)
+    return values
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from language.corpus import delimited, formats
+from language.corpus import cedict, delimited, formats
 from language.corpus.archives import unpack
 from language.corpus.columns import (
     HOW_TO_PICK,
@@ -59,6 +59,8 @@ def _read_file(name: str, data: bytes, columns: str | None) -> Iterable[Pair] | 
     lines = list(islice((line.strip() for line in text if line.strip()), SAMPLE_ROWS))
     if not lines:
         return []
+    if cedict.is_cedict(text):
+        return cedict.dictionary_pairs(text)
     if formats.is_json(text):
         return pairs_from_rows(formats.json_rows(text), name, columns, has_header=True)
     if lines[0].startswith(("<?xml", "<tmx", "<!DOCTYPE tmx")):

@@ -18,6 +18,9 @@ def make_parser() -> argparse.ArgumentParser:
     translate = command("translate", "translate text, a file or standard input")
     evaluate = command("evaluate", "score a model on sentence pairs")
     export = command("export", "convert a model to a faster one that needs no TensorFlow")
+    compare = command("compare", "write a report with tables and figures on several models")
+    study = command("study", "train the variants in a study file, then compare them")
+    demo = command("demo", "open a translation page in this computer's browser")
 
     prepare.add_argument(
         "sources",
@@ -51,11 +54,30 @@ def make_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("files", nargs="+", metavar="FILE", help="pairs, as for prepare")
     evaluate.add_argument("--json", action="store_true", help="print JSON")
 
-    for each in (prepare, train, export):
+    compare.add_argument("models", nargs="+", metavar="RUN", help="the first is the baseline")
+    compare.add_argument(
+        "--test", action="append", required=True, metavar="FILE", help="pairs, as for prepare"
+    )
+
+    study.add_argument(
+        "study", metavar="STUDY", help="a file, or: architectures, ablations, tokenizers"
+    )
+    study.add_argument("data", type=Path, metavar="DIR", help="a folder that prepare wrote")
+    study.add_argument("--out", type=Path, required=True, metavar="DIR")
+    study.add_argument("--seeds", type=int, nargs="+", metavar="N", help="instead of the study's")
+    study.add_argument("--on", choices=["test", "dev"], default="test", help="the set to score")
+
+    demo.add_argument("--model", action="append", metavar="DIR", help="give two to compare them")
+    demo.add_argument("--port", type=int, metavar="N", help="default: 7860, or the next free one")
+
+    for each in (compare, study):
+        each.add_argument("--labels", choices=["zh", "en"], default="zh", help="default: zh")
+    for each in (prepare, train, export, compare):
         each.add_argument("--out", type=Path, required=True, metavar="DIR")
         each.add_argument("--overwrite", action="store_true", help="replace what is in --out")
     for each in (prepare, train):
-        each.add_argument("--config", metavar="PRESET|FILE", help="laptop (default), smoke, base")
+        each.add_argument("--config", metavar="PRESET|FILE", help="default: laptop")
+    for each in (prepare, train, study):
         each.add_argument(
             "--set",
             action="extend",
@@ -64,12 +86,13 @@ def make_parser() -> argparse.ArgumentParser:
             metavar="KEY=VALUE",
             help="change settings, as in: --set model.width=128",
         )
-    for each in (prepare, evaluate):
+    for each in (prepare, evaluate, compare):
         each.add_argument("--columns", metavar="CHINESE,ENGLISH", help="numbers from 1, or names")
     for each in (translate, evaluate, export):
         each.add_argument("--model", metavar="DIR", help="a run or model folder; default: bundled")
-    for each in (translate, evaluate):
+    for each in (translate, evaluate, compare):
         each.add_argument("--to", choices=["en", "zh"], help="the target language")
+    for each in (translate, evaluate):
         each.add_argument("--beam", type=int, dest="beam_size", metavar="N", help="1 is greedy")
         each.add_argument("--length-penalty", type=float, metavar="X", help="higher is longer")
         each.add_argument("--glossary", metavar="FILE", help="term pairs that must be used")

@@ -18,19 +18,30 @@ from transformer_keras.quiet import import_keras_quietly
 from transformer_keras.translation.model_folder import KERAS_MODEL, find_model, read_description
 from transformer_keras.translation.translator import Translator
 
+COURSE_MODULES = ("fontTools", "gradio", "jinja2", "matplotlib", "noto_cjk_sans_otc")
 FINE_TUNING_RATE_SHARE = 1 / 3  # the full rate would undo much of what a trained model knows
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     make_output_lossless()
     args = make_parser().parse_args(argv)
-    commands = {f.__name__: f for f in (prepare, train, translate, evaluate, export)}
+    commands = {
+        f.__name__: f for f in (prepare, train, translate, evaluate, export, compare, study, demo)
+    }
     try:
         commands[args.command](args)
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
+        return 1
+    except ModuleNotFoundError as error:
+        if error.name not in COURSE_MODULES:
+            raise
+        print(
+            f'error: this needs {error.name}. In the clone: pip install -e ".[course]"',
+            file=sys.stderr,
+        )
         return 1
     except KeyboardInterrupt:
         return 130
@@ -110,6 +121,29 @@ def export(args: Namespace) -> None:
 
     export_model(args.model, args.out, args.overwrite)
     print(f"Exported and checked. Try it: transformer-keras translate --model {args.out}")
+
+
+def compare(args: Namespace) -> None:
+    from language.corpus.readers import read_pairs
+    from transformer_keras.evaluation.comparison import report
+
+    pairs = read_pairs(*args.test, columns=args.columns)
+    table = report.compare(args.models, pairs, args.out, args.to, args.labels, args.overwrite)
+    print(f"{table.markdown().decode()}Open {args.out / 'report.html'}")
+
+
+def study(args: Namespace) -> None:
+    from transformer_keras.apps.study import Study
+
+    plan = Study.load(args.study, args.seeds)
+    table = plan.run(args.data, args.out, _changes(args), args.on, args.labels)
+    print(f"{table.markdown().decode()}Open {args.out / 'report' / 'report.html'}")
+
+
+def demo(args: Namespace) -> None:
+    from transformer_keras.apps.web import serve
+
+    serve(args.model or ["bundled"], args.port)
 
 
 def _training_settings(args: Namespace) -> tuple[Config, str | None]:

@@ -40,8 +40,15 @@ class Scores:
         return f"{heading}\nBLEU {self.bleu}\nchrF {self.chrf}"
 
 
-def make_bleu(to: Language, lowercase: bool = False) -> BLEU:
-    return BLEU(lowercase=lowercase, force=True, tokenize="zh" if to == "zh" else "13a")
+def make_bleu(
+    to: Language, lowercase: bool = False, references: Sequence[Sequence[str]] | None = None
+) -> BLEU:
+    tokenize = "zh" if to == "zh" else "13a"
+    return BLEU(lowercase=lowercase, force=True, tokenize=tokenize, references=references)
+
+
+def bootstrap_samples(sentences: int) -> int:
+    return max(100, min(BOOTSTRAP_SAMPLES, BOOTSTRAP_SENTENCES // sentences))
 
 
 def score(
@@ -50,8 +57,7 @@ def score(
     to: Language,
     lowercase: bool = False,
 ) -> Scores:
-    samples = max(100, min(BOOTSTRAP_SAMPLES, BOOTSTRAP_SENTENCES // len(outputs)))
-    results = []
+    results, samples = [], bootstrap_samples(len(outputs))
     for metric in (make_bleu(to, lowercase), CHRF(lowercase=lowercase)):
         result = metric.corpus_score(outputs, [references], n_bootstrap=samples)
         signature = str(metric.get_signature())
@@ -71,15 +77,22 @@ def references_for(pairs: Sequence[Pair], to: Language) -> list[str]:
     return references
 
 
+def scorable(pairs: Sequence[Pair], to: Language) -> list[Pair]:
+    """Return the pairs that have both sides, with their references as they are scored."""
+    complete = list(filter(all, pairs))
+    if incomplete := len(pairs) - len(complete):
+        logger.warning(f"Left out {incomplete:,} rows that lack one of the languages.")
+    if not complete:
+        raise InputError("There is no pair to score.")
+    references = references_for(complete, to)
+    return [p._replace(**{to: text}) for p, text in zip(complete, references, strict=True)]
+
+
 def evaluate(
     translator: Translator, pairs: Sequence[Pair], to: Language | None = None, **search: float
 ) -> Scores:
     """Translate one side of `pairs` and score it against the other."""
     to = to or translator.targets[0]
-    if incomplete := sum(not all(pair) for pair in pairs):
-        logger.warning(f"Left out {incomplete:,} rows that lack one of the languages.")
-        pairs = list(filter(all, pairs))
-    if not pairs:
-        raise InputError("There is no pair to score.")
+    pairs = scorable(pairs, to)
     outputs = translator.translate([pair.side(other(to)) for pair in pairs], to, **search)
-    return score(outputs, references_for(pairs, to), to, translator.codec.config.lowercase)
+    return score(outputs, [p.side(to) for p in pairs], to, translator.codec.config.lowercase)

@@ -10,15 +10,18 @@ from transformer_keras.models.seq2seq import Tensor
 KeysValues = tuple[Tensor, Tensor]  # each [B, H, S, D/H]
 
 
+def masked_softmax(scores: Tensor, visible: Tensor | None = None) -> Tensor:
+    """Return weights that sum to 1 over the last axis, and are 0 where nothing is visible."""
+    scores = ops.cast(scores, "float32")  # softmax needs the precision
+    return ops.softmax(scores if visible is None else ops.where(visible, scores, -1e9))
+
+
 def scaled_dot_product_attention(
     query: Tensor, key: Tensor, value: Tensor, visible: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
     """Return softmax(QKᵀ/√d)V [..., T, d] and the weights [..., T, S]."""
-    scores = ops.matmul(query, ops.swapaxes(key, -1, -2))
-    scores = ops.cast(scores, "float32") * query.shape[-1] ** -0.5  # softmax needs the precision
-    if visible is not None:
-        scores = ops.where(visible, scores, -1e9)
-    weights = ops.softmax(scores)
+    scores = ops.cast(ops.matmul(query, ops.swapaxes(key, -1, -2)), "float32")
+    weights = masked_softmax(scores * query.shape[-1] ** -0.5, visible)
     return ops.matmul(ops.cast(weights, value.dtype), value), weights
 
 

@@ -22,3 +22,8 @@ def linear(width: int, **kwargs: Any) -> keras.Layer:
 
 def layer_norm() -> keras.Layer:
     return keras.layers.LayerNormalization(epsilon=1e-5)
+
+
+def dropout(rate: float) -> keras.Layer:
+    # One mask for all of a sentence's positions: drawing one for each costs a tenth of a CPU step.
+    return keras.layers.SpatialDropout1D(rate)

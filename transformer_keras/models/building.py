@@ -6,6 +6,7 @@ import numpy as np
 from language.codec import Codec
 from language.pairs import other
 from transformer_keras.config import SOURCE_LANGUAGES, Direction, ModelConfig
+from transformer_keras.models.recurrent import Recurrent
 from transformer_keras.models.transformer import Transformer
 
 
@@ -18,7 +19,8 @@ def build_model(
     previous = keras.config.dtype_policy()
     keras.config.set_dtype_policy(precision)
     try:
-        model = Transformer(config, *sizes, shared_vocabulary=codec.is_shared)
+        network = Transformer if config.architecture == "transformer" else Recurrent
+        model = network(config, *sizes, shared_vocabulary=codec.is_shared)
     finally:
         keras.config.set_dtype_policy(previous)
     tokens = np.ones((1, 2), "int32")

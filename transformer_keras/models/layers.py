@@ -3,6 +3,7 @@
 Attribute names are the keys in `.weights.h5` files: renaming one breaks saved models.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -10,7 +11,7 @@ from keras import ops
 
 from transformer_keras.config import ModelConfig
 from transformer_keras.models.attention import KeysValues, MultiHeadAttention
-from transformer_keras.models.block import Block, layer_norm, linear
+from transformer_keras.models.block import Block, dropout, layer_norm, linear
 from transformer_keras.models.seq2seq import Tensor
 
 
@@ -22,9 +23,12 @@ def positional_encoding(positions: Tensor, width: int) -> Tensor:
 
 
 class TokenEmbedding(keras.Layer):
-    def __init__(self, vocabulary_size: int, width: int, **kwargs: Any) -> None:
+    def __init__(
+        self, vocabulary_size: int, width: int, positions: bool = True, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.width = width
+        self.adds_positions = positions
         # Muon leaves a weight to Adam if its name holds "embedding", as it should for a table.
         self.table = self.add_weight(
             name="embedding",
@@ -35,12 +39,31 @@ class TokenEmbedding(keras.Layer):
     def call(self, tokens: Tensor, start: Tensor | int = 0) -> Tensor:
         """Return [B, T, D]: what each token is, plus where it stands."""
         vectors = ops.take(self.table, tokens, axis=0) * self.width**0.5
+        if not self.adds_positions:
+            return vectors
         positions = positional_encoding(ops.arange(ops.shape(tokens)[1]) + start, self.width)
         return vectors + ops.cast(positions, vectors.dtype)
 
     def logits(self, x: Tensor) -> Tensor:
         """Use the table the other way round, as the output layer: [B, T, D] to [B, T, V]."""
         return ops.matmul(x, ops.transpose(ops.cast(self.table, x.dtype)))
+
+
+def make_embeddings(
+    config: ModelConfig, source_size: int, target_size: int, shared_vocabulary: bool
+) -> tuple[TokenEmbedding, TokenEmbedding]:
+    """Return the target's and the source's. With one vocabulary, tying makes them one table."""
+    positions = config.architecture == "transformer" and config.positional_encoding
+    target = TokenEmbedding(target_size, config.width, positions)
+    if shared_vocabulary and config.tie_embeddings:
+        return target, target
+    return target, TokenEmbedding(source_size, config.width, positions)
+
+
+def make_output_layer(config: ModelConfig, target: TokenEmbedding) -> Callable[[Tensor], Tensor]:
+    if config.tie_embeddings:
+        return target.logits
+    return linear(target.table.shape[0], name="output_embedding")
 
 
 class FeedForward(Block):
@@ -60,7 +83,7 @@ class Residual(Block):
         super().__init__(**kwargs)
         self.pre_norm = config.norm == "pre"
         self.norm = layer_norm()
-        self.dropout = keras.layers.Dropout(config.dropout)
+        self.dropout = dropout(config.dropout)
 
     def sublayer_input(self, x: Tensor) -> Tensor:
         return self.norm(x) if self.pre_norm else x

@@ -12,7 +12,7 @@ class Seq2Seq(Protocol):
         """Return logits [B, T, V] for (source [B, S], shifted target [B, T])."""
 
     def attention_maps(self, source: Tensor, target: Tensor) -> list[Tensor]:
-        """Return where the target looks in the source: [B, H, T, S] for each layer."""
+        """Return where the target looks in the source: [B, H, T, S] for each layer, if any."""
 
     def encode(self, source: Tensor) -> Memory:
         """Read the source. The result does not change during a search."""

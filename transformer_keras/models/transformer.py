@@ -7,8 +7,13 @@ from keras import ops
 
 from transformer_keras.config import ModelConfig
 from transformer_keras.models.attention import KeysValues
-from transformer_keras.models.block import Block, layer_norm, linear
-from transformer_keras.models.layers import DecoderLayer, EncoderLayer, TokenEmbedding
+from transformer_keras.models.block import Block, dropout, layer_norm
+from transformer_keras.models.layers import (
+    DecoderLayer,
+    EncoderLayer,
+    make_embeddings,
+    make_output_layer,
+)
 from transformer_keras.models.masks import combined_mask, padding_mask
 from transformer_keras.models.seq2seq import Tensor
 
@@ -23,7 +28,7 @@ class SourceMemory(NamedTuple):
 class Encoder(Block):
     def __init__(self, config: ModelConfig, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.dropout = keras.layers.Dropout(config.dropout)
+        self.dropout = dropout(config.dropout)
         self.blocks = [EncoderLayer(config) for _ in range(config.encoder_layers)]
         # Pre-norm layers leave their sum unnormalised.
         self.norm = layer_norm() if config.norm == "pre" else keras.layers.Identity()
@@ -38,7 +43,7 @@ class Encoder(Block):
 class Decoder(Block):
     def __init__(self, config: ModelConfig, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.dropout = keras.layers.Dropout(config.dropout)
+        self.dropout = dropout(config.dropout)
         self.blocks = [DecoderLayer(config) for _ in range(config.decoder_layers)]
         self.norm = layer_norm() if config.norm == "pre" else keras.layers.Identity()
 
@@ -80,19 +85,12 @@ class Transformer(keras.Model, Block):
     ) -> None:
         super().__init__(**kwargs)
         self.config = config
-        self.target_embedding = TokenEmbedding(target_size, config.width)
-        self.source_embedding = (
-            self.target_embedding
-            if shared_vocabulary and config.tie_embeddings
-            else TokenEmbedding(source_size, config.width)
+        self.target_embedding, self.source_embedding = make_embeddings(
+            config, source_size, target_size, shared_vocabulary
         )
         self.encoder = Encoder(config)
         self.decoder = Decoder(config)
-        self.to_logits = (
-            self.target_embedding.logits
-            if config.tie_embeddings
-            else linear(target_size, name="output_embedding")
-        )
+        self.to_logits = make_output_layer(config, self.target_embedding)
 
     def call(self, inputs: tuple[Tensor, Tensor], training: bool = False) -> Tensor:
         source, target = inputs

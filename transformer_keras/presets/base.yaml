@@ -15,6 +15,7 @@ training:
   learning_rate: 1.0  # a factor on the paper's formula
   warmup_steps: 4000
   weight_decay: 0.0
+  word_dropout: 0.0
   patience: 10
 search:
   length_penalty: 0.6

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from language.vocabulary import END, START
+from language.vocabulary import END, PAD, START, UNKNOWN
 from transformer_keras.translation.padding import group_by_length, pad, round_up
 
 MIN_BATCHES = 50  # a small corpus gets smaller batches, or an epoch would be a handful of steps
@@ -31,6 +31,17 @@ def make_batch(examples: Sequence[Example], length: int | None = None, rows: int
         pad([[START, *example.target] for example in examples] + empty, length),
         pad([[*example.target, END] for example in examples] + empty, length),
     )
+
+
+def drop_words(batch: Batch, rate: float, rng: np.random.Generator) -> Batch:
+    """Hide that share of the decoder's inputs, so that it leans on the source and not on habit."""
+
+    def hidden(tokens: np.ndarray, share: float) -> np.ndarray:
+        is_word = ~np.isin(tokens, (PAD, START, END))
+        return np.where(is_word & (rng.random(tokens.shape) < share), UNKNOWN, tokens)
+
+    # The source loses half as many: what is hidden there can only be guessed.
+    return Batch(hidden(batch.source, rate / 2), hidden(batch.shifted_target, rate), batch.labels)
 
 
 class Batches:

@@ -15,6 +15,7 @@ from language.copying import masked_examples
 from language.corpus.cleaning import normalize_pair
 from language.corpus.prepared import load_pairs
 from language.errors import InputError
+from language.names import with_chinese_names
 from language.pairs import Language, Pair, other
 from transformer_keras.config import SOURCE_LANGUAGES, Config
 from transformer_keras.training.batching import Example
@@ -37,6 +38,7 @@ class TrainingData:
     def load(cls, folder: Path, codec: Codec, config: Config) -> Self:
         training = config.training
         pairs = [normalize_pair(pair) for pair in load_pairs(folder, "train")]
+        pairs = list(with_chinese_names(pairs, training.name_share, training.seed))
         dev_pairs = load_pairs(folder, "dev")
         if len(dev_pairs) > training.dev_sentences:
             dev_pairs = random.Random(0).sample(dev_pairs, training.dev_sentences)

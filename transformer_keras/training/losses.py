@@ -1,5 +1,7 @@
 """Loss and accuracy over real tokens. Padding counts for nothing in either."""
 
+from collections.abc import Callable
+
 from keras import ops
 
 from language.vocabulary import PAD
@@ -16,10 +18,23 @@ def masked_loss(labels: Tensor, logits: Tensor, label_smoothing: float = 0.0) ->
 
     Smoothing takes that share of probability from the right token and spreads it over all.
     """
-    size = logits.shape[-1]
-    wanted = ops.one_hot(ops.cast(labels, "int32"), size)
-    wanted = wanted * (1 - label_smoothing) + label_smoothing / size
-    return masked_mean(-ops.sum(wanted * ops.log_softmax(logits), axis=-1), labels)
+    labels, size = ops.cast(labels, "int32"), logits.shape[-1]
+
+    @ops.custom_gradient
+    def cross_entropy(logits: Tensor) -> tuple[Tensor, Callable[..., Tensor]]:
+        log_probabilities = ops.log_softmax(logits)
+        right = ops.take_along_axis(log_probabilities, labels[..., None], axis=-1)[..., 0]
+        average = ops.mean(log_probabilities, axis=-1)
+
+        def gradient(*arguments: Tensor, upstream: Tensor | None = None) -> Tensor:
+            """Predicted minus wanted. Deriving it automatically takes twice as long."""
+            upstream = arguments[0] if upstream is None else upstream  # PyTorch names it
+            wanted = ops.one_hot(labels, size) * (1 - label_smoothing) + label_smoothing / size
+            return (ops.exp(log_probabilities) - wanted) * upstream[..., None]
+
+        return -(1 - label_smoothing) * right - label_smoothing * average, gradient
+
+    return masked_mean(cross_entropy(logits), labels)
 
 
 def masked_accuracy(labels: Tensor, logits: Tensor) -> Tensor:

@@ -47,6 +47,7 @@ def make_optimizer(config: TrainingConfig, compute_dtype: str = "float32") -> ke
     return Muon(
         compute_dtype,
         adam_lr_ratio=2,
+        adam_weight_decay=config.weight_decay,
         momentum=0.9,
         **shared,
     )

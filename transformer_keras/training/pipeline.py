@@ -1,12 +1,13 @@
 """The steps of `transformer-keras train`, which the training notebook takes one by one."""
 
+import time
 from functools import partial
 from pathlib import Path
 
 import keras
 
 from language.errors import InputError
-from transformer_keras.backend import device_scope
+from transformer_keras.backend import device_scope, uses_xla
 from transformer_keras.config import Config, TrainingConfig
 from transformer_keras.devices import choose_precision, describe_device
 from transformer_keras.models.building import build_model
@@ -30,7 +31,7 @@ def train(
     init_from: str | None = None,
 ) -> list[Row]:
     """Train into the run folder `out`. `init_from` names a model whose weights to start from."""
-    start = None
+    began, start = time.perf_counter(), None
     if init_from and not (resume and has_checkpoint(out)):
         if find_model(init_from).resolve().is_relative_to(out.resolve()):
             raise InputError("--init-from needs another --out, so that the earlier run is kept.")
@@ -56,19 +57,19 @@ def train(
             model.set_weights(start.model.get_weights())
         compile_model(model, config.training)
         trainer = Trainer(model, data, run)
+    if not trainer.progress.step:  # getting ready counts towards training.minutes
+        trainer.progress.seconds = time.perf_counter() - began
     print(describe_device())
     print(f"{model.count_params():,} parameters in {precision}, {len(data.train):,} examples.")
     return trainer.fit()
 
 
 def compile_model(model: keras.Model, config: TrainingConfig) -> None:
-    # Left to itself, Keras turns XLA on wherever TensorFlow has a GPU. On JAX it is the only way.
-    backend = keras.backend.backend()
     model.compile(
         optimizer=make_optimizer(config, model.compute_dtype),
         loss=partial(masked_loss, label_smoothing=config.label_smoothing),
         metrics=[masked_accuracy],
-        jit_compile=backend == "jax" or (backend == "tensorflow" and config.xla),
+        jit_compile=uses_xla(config.xla),
     )
 
 

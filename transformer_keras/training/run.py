@@ -8,15 +8,17 @@ from typing import Any, Self
 
 from language.codec import Codec
 from language.corpus.cleaning import normalize_pair
+from language.corpus.overlap import SEEN, seen_bytes
 from language.corpus.prepared import load_codec, load_pairs
 from language.errors import InputError
 from language.folders import MANIFEST, checksum, manifest_bytes, read_manifest, write_files
+from language.pairs import Pair
 from transformer_keras.config import Config, flatten
-from transformer_keras.translation.model_folder import RUN
+from transformer_keras.translation.model_folder import RUN, find_model, seen_by
 
 logger = logging.getLogger(__name__)
 
-RESULTS = ("checkpoints", "model", "tensorboard", "history.csv")
+RESULTS = ("checkpoints", "model", "tensorboard", "history.csv", SEEN)
 MAY_CHANGE = ("training.checkpoint_seconds", "training.keep_checkpoints")  # and corpus.*
 
 
@@ -39,11 +41,12 @@ class Run:
         init_from: str | None = None,
     ) -> Self:
         """Begin a run, or with `resume` go on with one. `codec` is the `init_from` model's."""
-        data = {part: _fingerprint(data_folder, part) for part in ("train", "dev")}
+        pairs = {part: load_pairs(data_folder, part) for part in ("train", "dev")}
+        data = {part: _fingerprint(each) for part, each in pairs.items()}
         origin = {"config": config.model_dump(), "data": data, "init_from": init_from}
         if (folder / MANIFEST).exists():
             manifest = read_manifest(folder, RUN)
-        elif any(path.suffix not in (".pkl", ".spm", ".partial") for path in folder.glob("*")):
+        elif any(not _written_at_the_start(path) for path in folder.glob("*")):
             raise InputError(f"{folder} holds other files. Give the run a folder of its own.")
         else:
             manifest = None
@@ -60,12 +63,19 @@ class Run:
         if resume:
             logger.warning("There is no checkpoint yet, so training starts from the beginning.")
 
-        codec = codec or _choose_codec(data_folder, config)
+        codec = codec or _choose_codec(data_folder, pairs["train"], config)
         if config.training.direction == "both":
             codec = codec.shared()
         for path in (folder / name for name in RESULTS):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-        files = {**codec.files(), MANIFEST: manifest_bytes(RUN, **origin, **codec.manifest())}
+        files = codec.files()
+        earlier = seen_by(find_model(init_from)) if init_from else None
+        # prepare normalises train.tsv. Without a record of the first model's data, there is none.
+        if earlier is not None or not init_from:
+            is_prepared = (data_folder / MANIFEST).exists()
+            train = pairs["train"] if is_prepared else map(normalize_pair, pairs["train"])
+            files[SEEN] = seen_bytes(train, earlier)
+        files[MANIFEST] = manifest_bytes(RUN, **origin, **codec.manifest())
         write_files(folder, files, overwrite=manifest is not None)
         return cls(folder, config, codec)
 
@@ -82,17 +92,21 @@ def stored_settings(folder: Path) -> tuple[Config, str | None] | None:
     return Config.parse(manifest.get("config"), folder / MANIFEST), manifest.get("init_from")
 
 
-def _fingerprint(folder: Path, part: str) -> str:
-    return checksum("\n".join(map("\t".join, load_pairs(folder, part))).encode())
+def _written_at_the_start(path: Path) -> bool:
+    """A run that was killed before its manifest was written leaves only these."""
+    return path.name == SEEN or path.suffix in (".pkl", ".spm", ".partial")
 
 
-def _choose_codec(data_folder: Path, config: Config) -> Codec:
+def _fingerprint(pairs: list[Pair]) -> str:
+    return checksum("\n".join(map("\t".join, pairs)).encode())
+
+
+def _choose_codec(data_folder: Path, pairs: list[Pair], config: Config) -> Codec:
     prepared = load_codec(data_folder)
     if prepared and prepared.config == config.text:
         return prepared
     logger.warning("No prepared dictionaries match the text settings: learning from train.tsv.")
-    pairs = [normalize_pair(pair) for pair in load_pairs(data_folder, "train")]
-    return Codec.learn(pairs, config.text)
+    return Codec.learn([normalize_pair(pair) for pair in pairs], config.text)
 
 
 def _refuse_differences(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The learning rate at each step. Steps count from 1."""
+"""The learning rate and the teacher-forcing ratio at each step. Steps count from 1."""
 
 from transformer_keras.config import TrainingConfig
 
@@ -21,3 +21,9 @@ def learning_rate(step: int, total_steps: int | None, config: TrainingConfig, wi
     if config.schedule == "paper":
         return config.learning_rate * paper_schedule(step, width, config.warmup_steps)
     return config.learning_rate * linear_schedule(step, total_steps, config.warmup_steps)
+
+
+def teacher_forcing(step: int, total_steps: int | None, config: TrainingConfig) -> float:
+    """The share of the decoder's inputs that are the right tokens. It moves in a straight line."""
+    first, last = config.teacher_forcing, config.final_teacher_forcing
+    return first if last is None or not total_steps else first + (last - first) * step / total_steps

@@ -4,7 +4,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import keras
@@ -14,7 +14,7 @@ from tqdm import tqdm
 from language.errors import InputError
 from transformer_keras.backend import always_uses_xla, prepare_training
 from transformer_keras.devices import is_out_of_memory
-from transformer_keras.training.batching import MIN_BATCHES, Batches
+from transformer_keras.training.batching import MIN_BATCHES, Batch, Batches, drop_words
 from transformer_keras.training.checkpoints import (
     DivergedError,
     Progress,
@@ -24,7 +24,8 @@ from transformer_keras.training.checkpoints import (
 from transformer_keras.training.data import TrainingData
 from transformer_keras.training.history import Row, best_row, rows_without_progress, write_history
 from transformer_keras.training.run import Run
-from transformer_keras.training.schedule import learning_rate
+from transformer_keras.training.sampling import OwnGuesses
+from transformer_keras.training.schedule import learning_rate, teacher_forcing
 from transformer_keras.training.validation import Validator
 from transformer_keras.translation.storage import save_model
 
@@ -39,6 +40,7 @@ class Trainer:
         self.batches = Batches(data.train, config.batch_tokens, config.seed, fixed_shapes)
         self.steps_per_epoch = math.ceil(len(self.batches) / config.accumulate)
         self.validator = Validator(model, data, run.codec, config.batch_tokens)
+        self.own_guesses = OwnGuesses(model, fixed_shapes)
         self.checkpoints = run.folder / "checkpoints"
 
         prepare_training(model)
@@ -49,7 +51,7 @@ class Trainer:
         self.progress = restored or Progress(total_steps=None if config.minutes else steps)
         self._first_step: tuple[int, float] | None = None
 
-    def fit(self) -> list[Row]:
+    def fit(self, on_evaluation: Callable[[list[Row]], object] | None = None) -> list[Row]:
         """Train to the end and return the history. The best model is in the run's `model/`."""
         progress = self.progress
         self._publish()  # in case the run was killed between a checkpoint and this
@@ -80,6 +82,8 @@ class Trainer:
                     save_checkpoint(self.checkpoints, self.model, progress, keep)
                     self._publish()
                     last_saved = time.perf_counter()
+                if on_evaluation and self._just_evaluated():
+                    on_evaluation(progress.history)
                 if stop:
                     tqdm.write(f"Stopped and saved at step {progress.step}. Resume to go on.")
                     raise KeyboardInterrupt
@@ -111,7 +115,7 @@ class Trainer:
         progress, config = self.progress, self.config
         self.model.optimizer.learning_rate = self._learning_rate(progress.step + 1)
         for part in range(config.accumulate):  # Keras updates the weights after the last part
-            source, shifted_target, labels = self.batches[progress.step * config.accumulate + part]
+            source, shifted_target, labels = self._batch(progress.step * config.accumulate + part)
             loss, accuracy = self.model.train_on_batch((source, shifted_target), labels)
             if not math.isfinite(loss):
                 raise DivergedError(progress.step + 1)
@@ -119,16 +123,24 @@ class Trainer:
         self._last_loss = loss
         progress.step += 1
 
+    def _batch(self, number: int) -> Batch:
+        batch, progress = self.batches[number], self.progress
+        rng = np.random.default_rng([self.config.seed, number, 1])
+        ratio = teacher_forcing(progress.step + 1, progress.total_steps, self.config)
+        if ratio < 1:
+            batch = self.own_guesses.mix_into(batch, ratio, rng)
+        return drop_words(batch, self.config.word_dropout, rng)
+
     def _learning_rate(self, step: int) -> float:
         width = self.run.config.model.width
         return learning_rate(step, self.progress.total_steps, self.config, width)
 
     def _turn_minutes_into_steps(self) -> None:
-        """After a fifth of the time, before the rate must fall, count the steps that still fit."""
+        """After a third of the time, before the rate must fall, count the steps that still fit."""
         budget, progress = 60 * (self.config.minutes or 0), self.progress
         if self._first_step is None:  # it compiles, so it says nothing about the speed
             self._first_step = progress.step, progress.seconds
-        elif progress.seconds >= budget / 5:
+        elif progress.seconds >= budget / 3:
             step, seconds = self._first_step
             speed = (progress.step - step) / (progress.seconds - seconds)  # with evaluations
             steps_left = int(0.95 * (budget - progress.seconds) * speed)

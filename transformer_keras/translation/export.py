@@ -9,6 +9,7 @@ import numpy as np
 from ctranslate2.specs import TransformerSpec
 from keras import ops
 
+from language.corpus.download import locate
 from language.corpus.readers import read_pairs
 from language.errors import InputError
 from language.folders import MANIFEST, checksum, read_manifest, write_files
@@ -35,6 +36,8 @@ def export_model(model: str | Path | None, out: Path, overwrite: bool = False) -
     if (out / MANIFEST).exists():
         read_manifest(out, EXPORTED_MODEL)  # never replace a Keras model, a run or a corpus
     saved = load_model(model)
+    if saved.info.model.architecture != "transformer":
+        raise InputError("Only a Transformer can be exported. Translate with the Keras model.")
     for precision, tolerance in TOLERANCES.items():
         try:
             files = convert(saved, precision)
@@ -78,6 +81,7 @@ def convert(saved: SavedModel, precision: str) -> dict[str, bytes]:
     else:
         _copy_linear(spec.decoder.projection, model.to_logits)
     positions = _array(positional_encoding(ops.arange(MAX_OUTPUT_TOKENS + 1), config.width))
+    positions = positions * config.positional_encoding
     for stack_spec, stack in [(spec.encoder, model.encoder), (spec.decoder, model.decoder)]:
         stack_spec.position_encodings.encodings = positions
         if config.norm == "pre":
@@ -95,7 +99,7 @@ def convert(saved: SavedModel, precision: str) -> dict[str, bytes]:
 def disagreement(saved: SavedModel, exported: ExportedSearch) -> float:
     """Return the mean difference in log-probability over sample sentences' tokens."""
     language = SOURCE_LANGUAGES[saved.info.direction][0]
-    pairs = read_pairs("bundled")
+    pairs = read_pairs(min(locate("bundled").glob("*.tsv")))
     pairs = pairs[:: len(pairs) // SAMPLE_PAIRS]
     sources = [saved.codec.encode(pair.side(language), language) for pair in pairs]
     targets = [saved.codec.encode(pair.side(other(language)), other(language)) for pair in pairs]

@@ -3,7 +3,7 @@
 The model's step runs as a compiled graph. Choosing among its candidates is plain NumPy.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -21,9 +21,18 @@ BATCH_TOKENS = 12_000  # source tokens × beams
 
 
 class BeamSearch:
-    def __init__(self, model: Seq2Seq, fixed_shapes: bool | None = None) -> None:
-        """With `fixed_shapes`, no tensor shrinks or grows during a search, as XLA needs."""
+    def __init__(
+        self,
+        model: Seq2Seq,
+        fixed_shapes: bool | None = None,
+        watch: Callable[[np.ndarray, np.ndarray], object] | None = None,
+    ) -> None:
+        """With `fixed_shapes`, no tensor shrinks or grows during a search, as XLA needs.
+
+        `watch` gets the live beams' tokens [B, K, T] and scores [B, K] after each step.
+        """
         self.model = model
+        self.watch = watch
         self.fixed_shapes = always_uses_xla() if fixed_shapes is None else fixed_shapes
         self._start = compiled(self._encode, model)
         self._advance = compiled(self._step, model)
@@ -91,6 +100,9 @@ class BeamSearch:
             new_words = words.reshape(len(active), -1)[rows, best]
             tokens = np.concatenate([tokens[rows, parent_beams], new_words[..., None]], axis=2)
             scores = going_on[rows, best]
+
+            if self.watch:
+                self.watch(tokens, scores.copy())
 
             # A sentence is done once K beams have finished and no live one is ahead of them all.
             is_behind = scores[:, 0] / penalty <= best_finished[active]

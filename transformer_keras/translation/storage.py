@@ -92,4 +92,8 @@ def _stamp(codec: Codec, info: ModelInfo) -> str:
     """Weights of the right shapes can still be another model's, so they name their own."""
     model = info.model
     layout = [info.direction, model.heads, model.norm, model.encoder_layers, model.decoder_layers]
+    if not model.positional_encoding:
+        layout.append("no positional encoding")
+    if model.architecture != "transformer":
+        layout += [model.architecture, model.attention]
     return checksum(json_bytes([layout, *(codec.vocabularies[side].tokens for side in LANGUAGES)]))

@@ -16,12 +16,12 @@ from language.normalize import tidy
 from language.pairs import NAMES, Language, other
 from language.pieces import Piece, take_apart
 from language.scripts import ADDRESS, language_of
-from transformer_keras.config import SOURCE_LANGUAGES, SearchConfig
+from transformer_keras.config import SearchConfig
 from transformer_keras.quiet import import_keras_quietly
 from transformer_keras.translation.hypothesis import Hypothesis, Search
 from transformer_keras.translation.model_folder import (
     EXPORTED_MODEL,
-    KERAS_MODEL,
+    MODEL_KINDS,
     ModelInfo,
     find_model,
     read_description,
@@ -66,7 +66,7 @@ class Translator:
         is_file = isinstance(glossary, str | Path)
         terms = Glossary.load(glossary) if is_file else Glossary((glossary or {}).items())  # type: ignore
         folder = find_model(model)
-        kind, codec, info = read_description(folder, KERAS_MODEL, EXPORTED_MODEL)
+        kind, codec, info = read_description(folder, *MODEL_KINDS)
         if kind == EXPORTED_MODEL:
             from transformer_keras.translation.exported import ExportedSearch
 
@@ -79,7 +79,10 @@ class Translator:
 
     @property
     def targets(self) -> list[Language]:
-        return [other(source) for source in SOURCE_LANGUAGES[self.info.direction]]
+        return self.info.targets
+
+    def search_config(self, **changes: float) -> SearchConfig:
+        return SearchConfig.parse(self.info.search.model_dump() | changes, "search")
 
     @overload
     def translate(self, text: str, to: Language | None = None, **search: float) -> str: ...  # type: ignore[overload-overlap]
@@ -119,7 +122,7 @@ class Translator:
     def _translate(
         self, texts: list[str], to: Language | None, search: Mapping[str, float], n_best: int
     ) -> list[Translation]:
-        config = SearchConfig.parse(self.info.search.model_dump() | dict(search), "search")
+        config = self.search_config(**search)
         if to is not None and to not in self.targets:
             raise InputError(
                 f"This model translates into {' and '.join(self.targets)}, not into {to}. "

@@ -1,0 +1,1 @@
+"""What only the notebooks need: their pictures, and the exercises' checks."""

@@ -1,0 +1,13 @@
+# What each part of the recipe is worth: one change at a time, on equal steps.
+settings:
+  training.epochs: 2
+  model.dropout: 0  # it only slows so short a run
+seeds: [1]
+variants:
+  full: {}
+  no-positions: {model.positional_encoding: false}
+  one-head: {model.heads: 1}
+  post-norm: {model.norm: post}
+  no-warm-up: {training.warmup_steps: 0}
+  no-smoothing: {training.label_smoothing: 0}
+  adam: {training.optimizer: adam, training.learning_rate: 0.002}
