@@ -29,7 +29,8 @@ def test_some_commands_need_no_keras(arguments, tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16"])
 def test_a_pipe_in_a_gbk_locale(exported, encoding):
     text = "我喜欢你。\r\n\r\n  \r\n☆😍\r\nHello.".encode(encoding)
-    result = run_cli("translate", "--model", exported, input=text, env={"PYTHONIOENCODING": "gbk"})
+    command = ["translate", "--model", exported, "--to", "en"]
+    result = run_cli(*command, input=text, env={"PYTHONIOENCODING": "gbk"})
     assert result.stdout.decode("gb18030").splitlines() == [
         "I like you.",
         "",

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 import statistics
 
@@ -49,12 +50,12 @@ def test_the_scores_equal_the_sacrebleu_command(report, tmp_path):
         write(tmp_path, "\n".join(text.removeprefix("'") for text in column), f"{number}.txt")
         for number, column in enumerate(columns)
     )
-    options = ["-m", "bleu", "chrf", "--paired-bs", "--format", "json"]
-    theirs = json.loads(run_python("-m", "sacrebleu", reference, "-i", *outputs, *options).stdout)
-    for row, system in zip(rows_of(report, "scores")[1:], theirs, strict=True):
-        for (score, margin, p), found in [(row[1:4], system["BLEU"]), (row[4:], system["chrF2"])]:
-            assert (score, margin) == (f"{found['score']:.2f}", f"{found['ci']:.2f}")
-            assert p == (f"{found['p_value']:.3f}" if found["p_value"] else "")
+    options = ["-m", "bleu", "chrf", "--paired-bs", "-w", "2", "--format", "text"]  # its JSON fails
+    theirs = run_python("-m", "sacrebleu", reference, "-i", *outputs, *options).stdout.decode()
+    ours = [cells for row in rows_of(report, "scores")[1:] for cells in (row[1:4], row[4:])]
+    assert re.findall(r"([\d.]+) \([\d.]+ ± ([\d.]+)\)", theirs) == [(s, m) for s, m, _ in ours]
+    p_values = list(map(float, re.findall(r"\(p = ([\d.]+)", theirs)))
+    assert [float(p) for *_, p in ours if p] == pytest.approx(p_values, abs=6e-4)
 
 
 def test_the_files(report):

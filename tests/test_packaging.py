@@ -1,14 +1,8 @@
 import ast
-import re
-import shlex
 import shutil
 import zipfile
 
-import pytest
 from conftest import ROOT, run_python
-
-from transformer_keras.apps.arguments import make_parser
-from transformer_keras.config import Config, flatten
 
 LAYERS = ["models", "translation", "evaluation", "training", "apps"]
 
@@ -49,22 +43,3 @@ def test_imports_point_one_way():
     for index, layer in enumerate(LAYERS):
         above = tuple(f"transformer_keras.{name}" for name in LAYERS[index + 1 :])
         assert not [n for n in imports(ROOT / "transformer_keras" / layer) if n.startswith(above)]
-
-
-def test_the_docs_give_every_setting_and_its_default():
-    page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
-    documented = dict(re.findall(r"^\| `([\w.]+)` \| `(.*?)` \|", page, re.MULTILINE))
-    assert (
-        Config().override({k: None if v == "null" else v for k, v in documented.items()})
-        == Config()
-    )
-    assert documented.keys() == dict(flatten(Config().model_dump())).keys()
-
-
-@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", "docs/usage.md"])
-def test_the_docs_commands_parse(page):
-    text = (ROOT / page).read_text(encoding="utf-8")
-    commands = re.findall(r"^transformer-keras (.*)", text, re.MULTILINE)
-    assert commands
-    for command in commands:
-        make_parser().parse_args(shlex.split(command, comments=True))

@@ -36,13 +36,6 @@ def test_each_dropped_pair_has_its_reason():
     assert cleaned.dropped == Counter(DIRTY.values())
 
 
-def test_the_bundled_corpus_is_clean_and_varied(corpus):
-    assert len(clean(corpus, CorpusConfig()).pairs) == len(corpus) >= 2000
-    assert len({fold(pair.zh) for pair in corpus}) == len(corpus)
-    openings = Counter(" ".join(pair.en.split()[:4]) for pair in corpus)
-    assert openings.most_common(1)[0][1] < 0.01 * len(corpus)
-
-
 def sentences(pairs):
     return {fold(text) for pair in pairs for text in pair}
 

@@ -9,6 +9,7 @@ import time
 import numpy as np
 import pytest
 from conftest import FIXTURES, TINY_ARGUMENTS, tiny_config
+from test_readers import typed, write
 
 from transformer_keras import InputError
 from transformer_keras.apps.cli import main
@@ -129,6 +130,14 @@ def test_init_from_and_minutes(prepared, trained_run, tmp_path, capsys):
     np.testing.assert_allclose(*(np.concatenate(w, axis=None) for w in (before, after)), atol=1e-7)
     assert main([*arguments, "--resume"]) == 0
     assert "This run finished at step" in capsys.readouterr().out
+
+
+def test_fine_tuning_on_short_sentences_keeps_long_ones_whole(trained_run, corpus, tmp_path):
+    for part in ("train", "dev"):
+        write(tmp_path, typed([pair for pair in corpus if len(pair.zh) < 6][:9]), f"{part}.tsv")
+    train(tmp_path, tmp_path / "run", tiny_config(steps=1), init_from=str(trained_run))
+    before, after = (load_model(run).info for run in (trained_run, tmp_path / "run"))
+    assert after.max_source_tokens == before.max_source_tokens > 16
 
 
 def test_a_run_stored_in_format_1_resumes(tmp_path, monkeypatch):

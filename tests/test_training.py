@@ -3,6 +3,7 @@ import csv
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 from conftest import tiny_config
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,8 +13,9 @@ from test_readers import typed, write
 
 from transformer_keras import InputError, Translator, load_config
 from transformer_keras.config import Config, flatten
-from transformer_keras.training.batching import Batch, Batches, Example
+from transformer_keras.training.batching import Batch, Batches, Example, drop_words, make_batch
 from transformer_keras.training.history import best_row, rows_without_progress
+from transformer_keras.training.losses import masked_loss
 from transformer_keras.training.optimizers import Muon
 from transformer_keras.training.pipeline import train
 from transformer_keras.training.sampling import OwnGuesses
@@ -38,6 +40,24 @@ def test_an_epoch_holds_each_example_once_within_the_budget(lengths, fixed_shape
 def test_the_target_is_shifted():
     batch = Batches([Example([7, 8], [5, 6])], 100, seed=0)[0]
     assert [part.tolist() for part in batch] == [[[7, 8, 3]], [[2, 5, 6]], [[5, 6, 3]]]
+
+
+def test_word_dropout_hides_only_words_and_never_labels():
+    batch = make_batch([Example([7] * 2000, [8] * 2000), Example([7], [8])])
+    dropped = drop_words(batch, 0.2, np.random.default_rng(0))
+    changes = [before[before != after] for before, after in zip(batch, dropped, strict=True)]
+    assert [set(changed) for changed in changes] == [{7}, {8}, set()]
+    assert_allclose([(part == 1).sum() / 2000 for part in dropped], [0.1, 0.2, 0], atol=0.02)
+
+
+@pytest.mark.parametrize("smoothing", [0, 0.1])
+def test_the_loss_gradient_is_that_of_keras_cross_entropy(smoothing):
+    logits = tf.Variable(np.random.default_rng(0).normal(size=(*LABELS.shape, 30)), dtype="float32")
+    with tf.GradientTape(persistent=True) as tape:
+        each = keras.losses.categorical_crossentropy(np.eye(30)[LABELS], logits, True, smoothing)
+        losses = 3 * masked_loss(LABELS, logits, smoothing), 3 * tf.reduce_mean(each[LABELS != 0])
+    assert_allclose(*losses, rtol=1e-5)
+    assert_allclose(*(tape.gradient(loss, logits) for loss in losses), atol=1e-6)
 
 
 def test_schedules():
@@ -88,7 +108,7 @@ def test_one_model_overfits_32_pairs_in_both_directions(corpus, tmp_path, archit
     pairs = [pair for pair in corpus if len(pair.zh) < 9 and pair.zh[:-1].isalpha()][:32]
     for part in ("train", "dev"):
         write(tmp_path, typed(pairs), f"{part}.tsv")
-    config = tiny_config(direction="both", steps=200, evaluate_every=1000, patience=9)
+    config = tiny_config(direction="both", steps=200, evaluate_every=1000, word_dropout=0)
     model = {"width": 64, "dropout": 0, "architecture": architecture}
     train(tmp_path, tmp_path / "run", config.override({"model": model}))
     translator = Translator.load(tmp_path / "run")

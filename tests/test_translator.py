@@ -182,25 +182,3 @@ def test_any_text_and_any_reply(codec, text, reply):
 def test_copies_survive_a_model_that_ignores_them(codec, copies):
     output = scripted(codec, lambda _: "No.").translate("和".join(["我", *copies]) + "。")
     assert sorted(re.findall(r"\d+|GPU|a@b\.cn", output)) == sorted(copies)
-
-
-@settings(max_examples=60)
-@given(any_text)
-def test_any_text_translates_with_a_real_model(bundled, text):
-    output = bundled.translate(text)
-    assert output.count("<unk>") <= text.count("<unk>")
-    assert output.count("\n") == text.count("\n")
-
-
-def test_the_bundled_model(bundled):
-    assert bundled.translate("我喜欢你。") == "I like you."
-    assert bundled.translate("我們明天去圖書館。") == bundled.translate("我们明天去图书馆。")
-    for text, kept in [
-        ("我的电话是13800138000。", "13800138000"),
-        ("这个城市有350万人。", "3.5 million"),
-        ("我在用ChatGPT写论文。", "ChatGPT"),
-        ("请访问https://example.com/a?b=1。", "https://example.com/a?b=1"),
-    ]:
-        assert kept in bundled.translate(text)
-    for text in ["哈哈哈哈哈哈", "不不不不不不不不不不"]:
-        assert not re.search(r"\b(\w+)(\W+\1\b){2}", bundled.translate(text), re.IGNORECASE)

@@ -158,6 +158,7 @@ def _training_settings(args: Namespace) -> tuple[Config, str | None]:
         inherited = {
             "model": info.model.model_dump(exclude={"dropout"}),
             "text": codec.config.model_dump(),
+            "search": info.search.model_dump(),
             "training.direction": info.direction,
             "training.learning_rate": config.training.learning_rate * FINE_TUNING_RATE_SHARE,
         }

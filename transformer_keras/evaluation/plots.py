@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from noto_cjk_sans_otc import FONT_PATH
 
 FONT_FAMILY = "Noto Sans CJK SC"
+MAX_ROWS = 50  # a model that loops would fill pages
 
 
 @cache
@@ -57,6 +58,7 @@ def plot_attention(
 ) -> Figure:
     """Draw `weights` [H, T, S], a map for each head. Each row is one target token's attention."""
     use_chinese_font()
+    weights, target = weights[:, :MAX_ROWS], target[:MAX_ROWS]
     columns = min(len(weights), 4)
     rows = -(-len(weights) // columns)
     size = (columns * (0.3 * len(source) + 0.9) + 1, rows * (0.3 * len(target) + 1.3))

@@ -35,7 +35,8 @@ class TrainingData:
     info: ModelInfo
 
     @classmethod
-    def load(cls, folder: Path, codec: Codec, config: Config) -> Self:
+    def load(cls, folder: Path, codec: Codec, config: Config, known_length: int = 0) -> Self:
+        """`known_length` is the `max_source_tokens` of a model that is being fine-tuned."""
         training = config.training
         pairs = [normalize_pair(pair) for pair in load_pairs(folder, "train")]
         pairs = list(with_chinese_names(pairs, training.name_share, training.seed))
@@ -69,7 +70,7 @@ class TrainingData:
             model=config.model,
             direction=training.direction,
             search=config.search,
-            max_source_tokens=int(np.clip(usual_length, 16, 400)),
+            max_source_tokens=int(np.clip(usual_length, max(known_length, 16), 400)),
             length_ratio=round(max(ratios), 2),
         )
         return cls(train, dev, dev_pairs, info)

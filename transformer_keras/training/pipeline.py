@@ -37,17 +37,10 @@ def train(
             raise InputError("--init-from needs another --out, so that the earlier run is kept.")
         start = load_model(init_from)
         _check_fit(config, start, init_from)
-    codec = start.codec if start else None
     run = Run.open(
-        out,
-        data_folder,
-        config,
-        resume=resume,
-        overwrite=overwrite,
-        codec=codec,
-        init_from=init_from,
+        out, data_folder, config, resume=resume, overwrite=overwrite, init_from=init_from
     )
-    data = TrainingData.load(data_folder, run.codec, config)
+    data = TrainingData.load(data_folder, run.codec, config, run.known_length)
 
     keras.utils.set_random_seed(config.training.seed)
     precision = choose_precision(config.training.precision)

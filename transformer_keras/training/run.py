@@ -14,7 +14,13 @@ from language.errors import InputError
 from language.folders import MANIFEST, checksum, manifest_bytes, read_manifest, write_files
 from language.pairs import Pair
 from transformer_keras.config import Config, flatten
-from transformer_keras.translation.model_folder import RUN, find_model, seen_by
+from transformer_keras.translation.model_folder import (
+    KERAS_MODEL,
+    RUN,
+    find_model,
+    read_description,
+    seen_by,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +33,7 @@ class Run:
     folder: Path
     config: Config
     codec: Codec
+    known_length: int = 0  # the source tokens that the `init_from` model could take at once
 
     @classmethod
     def open(
@@ -37,10 +44,9 @@ class Run:
         *,
         resume: bool = False,
         overwrite: bool = False,
-        codec: Codec | None = None,
         init_from: str | None = None,
     ) -> Self:
-        """Begin a run, or with `resume` go on with one. `codec` is the `init_from` model's."""
+        """Begin a run, or with `resume` go on with one."""
         pairs = {part: load_pairs(data_folder, part) for part in ("train", "dev")}
         data = {part: _fingerprint(each) for part, each in pairs.items()}
         origin = {"config": config.model_dump(), "data": data, "init_from": init_from}
@@ -53,7 +59,9 @@ class Run:
 
         if manifest and resume and has_checkpoint(folder):
             _refuse_differences(folder, manifest, origin)
-            return cls(folder, config, Codec.load(folder, manifest))
+            return cls(
+                folder, config, Codec.load(folder, manifest), manifest.get("known_length", 0)
+            )
         if (has_checkpoint(folder) or (folder / "model").exists()) and not overwrite:
             go_on = "--resume" if has_checkpoint(folder) else "--init-from, into another folder"
             raise InputError(
@@ -63,7 +71,11 @@ class Run:
         if resume:
             logger.warning("There is no checkpoint yet, so training starts from the beginning.")
 
-        codec = codec or _choose_codec(data_folder, pairs["train"], config)
+        if init_from:
+            _, codec, info = read_description(find_model(init_from), KERAS_MODEL)
+            known_length = info.max_source_tokens
+        else:
+            codec, known_length = _choose_codec(data_folder, pairs["train"], config), 0
         if config.training.direction == "both":
             codec = codec.shared()
         for path in (folder / name for name in RESULTS):
@@ -75,9 +87,11 @@ class Run:
             is_prepared = (data_folder / MANIFEST).exists()
             train = pairs["train"] if is_prepared else map(normalize_pair, pairs["train"])
             files[SEEN] = seen_bytes(train, earlier)
-        files[MANIFEST] = manifest_bytes(RUN, **origin, **codec.manifest())
+        files[MANIFEST] = manifest_bytes(
+            RUN, **origin, known_length=known_length, **codec.manifest()
+        )
         write_files(folder, files, overwrite=manifest is not None)
-        return cls(folder, config, codec)
+        return cls(folder, config, codec, known_length)
 
 
 def has_checkpoint(folder: Path) -> bool:

@@ -108,7 +108,8 @@ class Trainer:
             self._turn_minutes_into_steps()
         progress.finished = progress.step == progress.total_steps
         interval = min(self.config.evaluate_every, max(self.steps_per_epoch, MIN_BATCHES))
-        if progress.finished or progress.step % interval == 0:
+        ends_soon = (progress.total_steps or math.inf) - progress.step < interval / 4
+        if progress.finished or (progress.step % interval == 0 and not ends_soon):
             self._evaluate()
 
     def _train_step(self) -> None:

@@ -24,6 +24,7 @@ def make_exercises() -> dict[str, Exercise]:
     reference = "the cat sat on the mat and looked at the dog".split()
     probabilities = answers.softmax(normal((5, 6)))
     beams = [[-0.2, -0.9, -3.0, -4.0], [-2.5, -0.1, -3.1, -2.0], [-1.1, -1.2, -0.7, -5.0]]
+    two = [[-9.0, -0.3, -2.0], [-0.5, -3.0, -4.0]]
     return {
         "padding_mask": Exercise(
             [(np.array([[5, 7, 3, 0], [1, 3, 0, 0]]),), (np.array([[9, 3, 0]]),)],
@@ -92,7 +93,10 @@ def make_exercises() -> dict[str, Exercise]:
             },
         ),
         "beam_step": Exercise(
-            [(np.array([-0.5, -1.0, -4.0]), np.array(beams))],
+            [
+                (np.array([-0.5, -1.0, -4.0]), np.array(beams)),
+                (np.array([-0.1, -1.0]), np.array(two)),
+            ],
             {
                 "no_history": "忘了加上每条候选已有的分数。Add each beam's score so far.",
                 "each_beam": "应在所有组合里挑，一条候选可以有多个后继。"

@@ -1,7 +1,9 @@
 """The lessons' pictures."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -16,6 +18,12 @@ from transformer_keras.training.history import Row
 from transformer_keras.translation.inspection import Attention
 
 SAMPLE_PAIRS = 20_000
+LAYER_KINDS = {  # by a word in the weight's path
+    "embedding": "词向量 embeddings",
+    "feed_forward": "前馈网络 feed-forward",
+    "attention": "注意力 attention",
+    "normalization": "层归一化 layer norm",
+}
 
 
 def plot_corpus(pairs: Sequence[Pair]) -> Figure:
@@ -67,6 +75,19 @@ def plot_steps(steps: Mapping[str, np.ndarray], tokens: Sequence[str]) -> Figure
         axis.set_xticks(range(len(tokens)), tokens)
         axis.set_yticks(range(len(tokens)), tokens)
         axis.set_title(title)
+    return figure
+
+
+def plot_parameters(model: Any) -> Figure:
+    """Draw how many of a model's parameters each kind of layer has."""
+    counts: Counter[str] = Counter()
+    for weight in model.trainable_weights:
+        kinds = (label for word, label in LAYER_KINDS.items() if word in weight.path)
+        counts[next(kinds, "其他 other")] += math.prod(weight.shape)
+    figure, (axis,) = panels(1, 7, 2.2)
+    labels, sizes = zip(*counts.most_common()[::-1], strict=True)
+    axis.bar_label(axis.barh(labels, sizes), fmt="{:,.0f}", padding=3)
+    axis.set(xticks=[], xlim=(0, 1.2 * max(sizes)))
     return figure
 
 
