@@ -14,6 +14,7 @@ from transformer_keras import load_config
 from transformer_keras.apps import cli, study, web
 from transformer_keras.config import Config, flatten
 from transformer_keras.models import layers
+from transformer_keras.translation.model_folder import find_model
 
 PAGES = [
     *ROOT.glob("*.md"),
@@ -59,7 +60,7 @@ def a_users_folder(corpus, tmp_path, monkeypatch):
 
     monkeypatch.setattr(cli, "load_config", tiny)
     monkeypatch.setattr(study, "load_config", tiny)
-    monkeypatch.setattr(web.gr.Blocks, "block_thread", lambda page: page.close())
+    monkeypatch.setattr(web, "serve", lambda models, _: list(map(find_model, models)))  # test_demo
 
 
 def test_the_manual_from_top_to_bottom(a_users_folder, capsys):

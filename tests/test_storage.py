@@ -61,6 +61,10 @@ def test_folders_stored_in_format_1_open():
     assert keras_result.text == exported_result.text
 
 
+def test_a_recurrent_model_stored_in_format_1_opens():
+    np.testing.assert_allclose(logits(OLD / "gru"), np.load(OLD / "gru-logits.npy"), atol=1e-4)
+
+
 @pytest.fixture
 def folder(trained_run, tmp_path):
     return shutil.copytree(trained_run / "model", tmp_path / "model")

@@ -1,6 +1,5 @@
 """All that differs between Keras's back ends in compiling and running a function."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -33,9 +32,7 @@ def compiled(function: Function, model: keras.Model) -> Function:
     @torch.no_grad()
     def run(*arguments: Any, **options: Any) -> Any:
         tensors = keras.tree.map_structure(keras.ops.convert_to_tensor, arguments)
-        with warnings.catch_warnings():  # a search's first step rightly attends to one key
-            warnings.filterwarnings("ignore", "You are using a softmax over axis")
-            return function(*tensors, **options)
+        return function(*tensors, **options)
 
     return run
 

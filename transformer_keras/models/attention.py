@@ -13,6 +13,8 @@ KeysValues = tuple[Tensor, Tensor]  # each [B, H, S, D/H]
 def masked_softmax(scores: Tensor, visible: Tensor | None = None) -> Tensor:
     """Return weights that sum to 1 over the last axis, and are 0 where nothing is visible."""
     scores = ops.cast(scores, "float32")  # softmax needs the precision
+    if scores.shape[-1] == 1:  # as at a search's first step, where Keras's softmax would warn
+        return ops.ones_like(scores)
     return ops.softmax(scores if visible is None else ops.where(visible, scores, -1e9))
 
 

@@ -91,7 +91,8 @@ def load_weights(folder: Path, model: keras.Model, codec: Codec, info: ModelInfo
 def _stamp(codec: Codec, info: ModelInfo) -> str:
     """Weights of the right shapes can still be another model's, so they name their own."""
     model = info.model
-    layout = [info.direction, model.heads, model.norm, model.encoder_layers, model.decoder_layers]
+    layout: list[object] = [info.direction, model.heads, model.norm]
+    layout += [model.encoder_layers, model.decoder_layers]
     if not model.positional_encoding:
         layout.append("no positional encoding")
     if model.architecture != "transformer":

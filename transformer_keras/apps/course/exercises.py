@@ -22,7 +22,7 @@ class Exercise(NamedTuple):
 def make_exercises() -> dict[str, Exercise]:
     normal = partial(np.random.default_rng(0).normal, 0, 1)
     reference = "the cat sat on the mat and looked at the dog".split()
-    probabilities = answers.softmax(normal((5, 6)))
+    probabilities = answers.softmax(np.asarray(normal((5, 6))))
     beams = [[-0.2, -0.9, -3.0, -4.0], [-2.5, -0.1, -3.1, -2.0], [-1.1, -1.2, -0.7, -5.0]]
     two = [[-9.0, -0.3, -2.0], [-0.5, -3.0, -4.0]]
     return {

@@ -1,6 +1,5 @@
 """The lessons' pictures."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -18,11 +17,11 @@ from transformer_keras.training.history import Row
 from transformer_keras.translation.inspection import Attention
 
 SAMPLE_PAIRS = 20_000
-LAYER_KINDS = {  # by a word in the weight's path
-    "embedding": "词向量 embeddings",
+SNAPSHOT_ROWS = 14  # early in training, a model loops
+SUBLAYERS = {
+    "self_attention": "自注意力 self-attention",
+    "cross_attention": "交叉注意力 cross-attention",
     "feed_forward": "前馈网络 feed-forward",
-    "attention": "注意力 attention",
-    "normalization": "层归一化 layer norm",
 }
 
 
@@ -80,10 +79,13 @@ def plot_steps(steps: Mapping[str, np.ndarray], tokens: Sequence[str]) -> Figure
 
 def plot_parameters(model: Any) -> Figure:
     """Draw how many of a model's parameters each kind of layer has."""
-    counts: Counter[str] = Counter()
-    for weight in model.trainable_weights:
-        kinds = (label for word, label in LAYER_KINDS.items() if word in weight.path)
-        counts[next(kinds, "其他 other")] += math.prod(weight.shape)
+    tables = {model.source_embedding, model.target_embedding}  # one, if they are shared
+    counts = Counter({"词向量 embeddings": sum(table.count_params() for table in tables)})
+    for block in [*model.encoder.blocks, *getattr(model.decoder, "blocks", [])]:
+        for name, label in SUBLAYERS.items():
+            if hasattr(block, name):
+                counts[label] += getattr(block, name).count_params()
+    counts["其他 other"] = model.count_params() - counts.total()
     figure, (axis,) = panels(1, 7, 2.2)
     labels, sizes = zip(*counts.most_common()[::-1], strict=True)
     axis.bar_label(axis.barh(labels, sizes), fmt="{:,.0f}", padding=3)
@@ -116,7 +118,7 @@ def plot_attention_over_time(snapshots: Mapping[int, Attention]) -> Figure:
     figure, axes = panels(len(steps), 3 * len(steps), 3.6)
     for axis, step in zip(axes, steps, strict=True):
         source, target, layers = snapshots[step]
-        draw_map(axis, layers[-1].mean(axis=0), source, target)
+        draw_map(axis, layers[-1].mean(axis=0)[:SNAPSHOT_ROWS], source, target[:SNAPSHOT_ROWS])
         axis.set_title(f"第 {step} 步 step {step}")
     return figure
 

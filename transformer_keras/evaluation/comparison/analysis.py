@@ -69,7 +69,7 @@ class Comparison:
     @cached_property
     def families(self) -> dict[str, list[int]]:
         """The systems' numbers, with runs that differ only in their seed under one name."""
-        groups = defaultdict(list)
+        groups: defaultdict[str, list[int]] = defaultdict(list)
         for number, system in enumerate(self.systems):
             others = {k: v for k, v in system.settings.items() if k != "training.seed"}
             seeds = system.settings.get("training.seed")

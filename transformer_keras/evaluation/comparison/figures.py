@@ -83,7 +83,7 @@ def _styled(comparison: Comparison) -> Iterator[tuple[int, System, dict[str, Any
 
 
 def _with_legend(figure: Figure) -> Figure:
-    lines = {line.get_label(): line for line in figure.axes[0].lines}
+    lines = {str(line.get_label()): line for line in figure.axes[0].lines}
     legend = figure.legend(
         lines.values(), lines, loc="outside upper center", ncols=min(len(lines), 4), frameon=False
     )

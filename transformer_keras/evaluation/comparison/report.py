@@ -61,7 +61,8 @@ def compare(
     for warning in _warnings(comparison, labels_in("en")):
         logger.warning(warning)
 
-    tables, files, pictures = make_tables(comparison, labels), {}, {}
+    tables, pictures = make_tables(comparison, labels), {}
+    files: dict[str, bytes] = {}
     for name, table in tables.items():
         files |= {f"tables/{name}.csv": table.csv(), f"tables/{name}.md": table.markdown()}
     for name, figure in make_figures(comparison, labels):

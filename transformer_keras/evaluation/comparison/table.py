@@ -28,14 +28,17 @@ class Table:
 
     def csv(self) -> bytes:
         file = io.StringIO()
-        csv.writer(file).writerows(map(_for_spreadsheet, row) for row in [self.header, *self.rows])
+        csv.writer(file).writerows(map(_for_spreadsheet, row) for row in self._lines())
         return file.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark for Chinese
 
     def markdown(self) -> bytes:
         rule = ["---:" if isinstance(cell, Number) else "---" for cell in self.rows[0]]
-        header, *rows = ([*map(_for_markdown, row)] for row in [self.header, *self.rows])
+        header, *rows = ([*map(_for_markdown, row)] for row in self._lines())
         lines = (f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])
         return "".join(lines).encode(errors="replace")
+
+    def _lines(self) -> list[list[Cell]]:
+        return [list(self.header), *self.rows]
 
 
 def _for_spreadsheet(cell: Cell) -> str:
