@@ -95,6 +95,10 @@ def test_settings():
             load_config("laptop", changes)
 
 
+def test_settings_pasted_from_a_web_page(tmp_path):
+    assert load_config(write(tmp_path, "model:\n\xa0\xa0heads:\xa02\n")).model.heads == 2
+
+
 def test_a_settings_file_in_gbk(tmp_path):
     path = write(
         tmp_path, "# 我的设置\ntraining:\n  learning_rate: 1e-3\n".encode("gbk"), "my.yaml"

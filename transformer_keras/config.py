@@ -127,7 +127,8 @@ def read_yaml(name: str | Path, folder: Path, kind: str) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"{name} is neither a file nor a {kind} ({', '.join(shipped)}).")
     try:
-        values = yaml.safe_load("\n".join(Text(path.read_bytes(), path))) or {}
+        text = "\n".join(Text(path.read_bytes(), path))
+        values = yaml.safe_load(text.replace("\xa0", " ")) or {}  # as pasted from a web page
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(values, dict):

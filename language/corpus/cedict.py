@@ -9,7 +9,7 @@ from language.tokenizers import chinese_word_counts
 FREQUENT_WORDS = 30_000  # rarer ones are more than a small model can hold
 
 # 好評 好评 [hao3 ping2] /favorable criticism/positive evaluation/
-_ENTRY = re.compile(r"\S+ (?P<word>\S+) \[(?P<pinyin>[^\]]*)\] /(?P<meanings>.*)/\s*")
+_ENTRY = re.compile(r"\S+ (?P<word>\S+) \[(?P<pinyin>[^\]]*)\] /(?P<meanings>.*)/")
 _REMARK = re.compile(r"\([^()]*\)")
 _PLAIN = re.compile(r"[A-Za-z'-]+(?: [A-Za-z'-]+){0,3}")
 _ABOUT_THE_WORD = re.compile(
@@ -19,13 +19,13 @@ _ABOUT_THE_WORD = re.compile(
 
 def is_cedict(lines: Iterable[str]) -> bool:
     entries = (line for line in lines if line.strip() and not line.startswith("#"))
-    return bool(_ENTRY.fullmatch(next(entries, "")))
+    return bool(_ENTRY.fullmatch(" ".join(next(entries, "").split())))
 
 
 def dictionary_pairs(lines: Iterable[str]) -> Iterator[Pair]:
     # A word with several readings takes the one that is no name and has the most meanings.
     entries = sorted(
-        filter(None, map(_ENTRY.fullmatch, lines)),
+        filter(None, (_ENTRY.fullmatch(" ".join(line.split())) for line in lines)),
         key=lambda entry: (entry["pinyin"].islower(), entry["meanings"].count("/")),
     )
     meanings = {entry["word"]: _first_plain_meaning(entry["meanings"]) for entry in entries}
