@@ -47,7 +47,7 @@ def test_the_page(page, address, bundled):
     expect(picture).not_to_have_attribute("src", all_heads)
 
     translate("他写了<marquee>这个</marquee>。")
-    expect(page.get_by_role("cell", name="<marquee>").first).to_be_visible()
+    expect(page.get_by_role("gridcell", name="<marquee>").first).to_be_visible()
     assert not page.locator("marquee").count()
 
     translate("好" * 2001)

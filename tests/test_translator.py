@@ -77,6 +77,15 @@ def test_a_long_sentence_is_translated_whole(codec, corpus):
     assert output == "We go" + ", we go" * (len(translator.seen) - 1) + "."
 
 
+def test_the_length_of_pieces_is_a_search_setting(codec):
+    translator = scripted(codec, lambda _: "Go.")
+    text = "我们今天去学校，他们明天去公园。"
+    assert translator.translate(text) == "Go."
+    assert (
+        translator.translate(text, max_source_tokens=len(codec.encode(text, "zh")) - 1) == "Go, go."
+    )
+
+
 def test_text_without_any_mark_is_cut_but_not_lost(codec):
     translator = scripted(codec, lambda _: "Go.")
     text = "".join(sorted(c for c in codec.alphabets["zh"] if "丑" < c < "劳"))

@@ -91,6 +91,7 @@ class TrainingConfig(Settings):
 class SearchConfig(Settings):
     beam_size: int = Field(default=4, ge=1, le=256)
     length_penalty: float = Field(default=1.0, ge=0, le=10)
+    max_source_tokens: int | None = Field(default=None, ge=4, le=400)
 
 
 class Config(Settings):

@@ -16,3 +16,6 @@ training:
   word_dropout: 0.05
   name_share: 0.3
   dev_sentences: 400
+search:
+  length_penalty: 1.5
+  max_source_tokens: 30

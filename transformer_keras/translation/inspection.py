@@ -30,11 +30,12 @@ def attention_of(translator: Translator, text: str, **search: float) -> Attentio
     codec, info, language = translator.codec, translator.info, language_of(tidy(text))
     if language is None or other(language) not in translator.targets:
         raise InputError("The text is not in a language that this model reads.")
-    pieces = take_apart(text, language, codec, info.max_source_tokens, translator.glossary)
+    config = translator.search_config(**search)
+    limit = config.max_source_tokens or info.max_source_tokens
+    pieces = take_apart(text, language, codec, limit, translator.glossary)
     piece = next((piece for piece in pieces if piece.ids), None)
     if piece is None:
         raise InputError("The text holds nothing that the model had to translate.")
-    config = translator.search_config(**search)
     best = translator.search([piece.ids], [info.output_limit(len(piece.ids))], config)[0][0]
     source, target = [*piece.ids, END], [START, *best.tokens]
     maps = model.attention_maps(np.array([source], "int32"), np.array([target], "int32"))

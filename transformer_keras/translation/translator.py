@@ -93,7 +93,7 @@ class Translator:
     def translate(
         self, text: str | Iterable[str], to: Language | None = None, **search: float
     ) -> str | list[str]:
-        """Translate a text or a list of texts. `search` takes beam_size and length_penalty."""
+        """Translate a text or a list of texts. `search` takes the keys of `SearchConfig`."""
         results = self._translate([text] if isinstance(text, str) else list(text), to, search, 1)
         for note, count in Counter(result.note for result in results if result.note).items():
             logger.warning(note if count == 1 else f"{note} ({count} times)")
@@ -162,7 +162,7 @@ class Translator:
                 note = f"Left as it is: the text is in {NAMES[source]} already, and {why}."
                 results[index] = Translation(line, note=note)
             else:
-                limit = self.info.max_source_tokens
+                limit = config.max_source_tokens or self.info.max_source_tokens
                 pieces = list(take_apart(line, source, self.codec, limit, self.glossary))
                 plans[index] = other(source), pieces
 
