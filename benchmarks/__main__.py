@@ -28,9 +28,10 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("runs/benchmarks"), help="scratch folder")
     parser.add_argument("--only", nargs="+", choices=list(benchmarks), default=list(benchmarks))
     parser.add_argument("--long", type=Path, help="pairs of long sentences, such as FLORES dev")
+    parser.add_argument("--model", type=Path, help="translate with this, not the ten-minute model")
     args = parser.parse_args()
 
-    space = Workspace(args.corpus, args.work.absolute(), args.long)
+    space = Workspace(args.corpus, args.work.absolute(), args.long, args.model)
     print("| measure | ours | peer | ratio |\n|---|---|---|---|", flush=True)
     for name in args.only:
         benchmarks[name](space)

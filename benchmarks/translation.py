@@ -39,7 +39,7 @@ def throughput(space: Workspace) -> None:
         }
 
     def engine(precision: str, **options: int) -> Callable[[], dict[str, Any]]:
-        job = {"model": space.folder / precision, "spm": space.data / "zh.spm", "options": options}
+        job = {"model": space.folder / precision, "spm": model / "zh.spm", "options": options}
         return partial(space.run_peer, "engine", job | {"sources": sources})
 
     systems = {
@@ -53,7 +53,8 @@ def throughput(space: Workspace) -> None:
     }
     # Round by round, so that a slow spell of the machine falls on all alike.
     rounds = [{name: system() for name, system in systems.items()} for _ in range(REPEATS)]
-    if (space.folder / "joeynmt" / "latest.ckpt").exists():  # from the benchmark ten_minutes
+    # JoeyNMT's model comes from the benchmark ten_minutes, and is the size of ours from there.
+    if not space.given_model and (space.folder / "joeynmt" / "latest.ckpt").exists():
         rounds[0]["JoeyNMT"] = space.run_peer("joey", joey_job(space, sources=sources))
     rates, texts = {}, {}
     for name, result in rounds[0].items():

@@ -18,6 +18,7 @@ from language.corpus.cleaning import normalize_pair
 from language.corpus.prepared import load_codec, load_pairs
 from language.pairs import Pair
 from transformer_keras.evaluation.scores import make_bleu
+from transformer_keras.translation.model_folder import find_model
 
 PEER_SCRIPTS = Path(__file__).parent / "peers"
 
@@ -58,6 +59,7 @@ class Workspace:
     corpus: Path
     folder: Path
     long_sentences: Path | None = None
+    given_model: Path | None = None
 
     @cached_property
     def data(self) -> Path:
@@ -85,9 +87,10 @@ class Workspace:
 
     @property
     def model(self) -> Path:
-        if not (self.folder / "ten-minutes").exists():
-            raise SystemExit("Run the benchmark ten_minutes first: it trains the models.")
-        return self.folder / "ten-minutes"
+        model = self.given_model or self.folder / "ten-minutes"
+        if not model.exists():
+            raise SystemExit("Name a --model, or run the benchmark ten_minutes, which trains one.")
+        return find_model(model)
 
     @cached_property
     def exported(self) -> Path:
