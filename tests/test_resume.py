@@ -11,7 +11,7 @@ import pytest
 from conftest import FIXTURES, TINY_ARGUMENTS, tiny_config
 from test_readers import typed, write
 
-from transformer_keras import InputError
+from transformer_keras import InputError, Translator
 from transformer_keras.apps.cli import main
 from transformer_keras.training.pipeline import train
 from transformer_keras.training.trainer import Trainer
@@ -140,6 +140,15 @@ def test_fine_tuning_on_short_sentences_keeps_long_ones_whole(trained_run, corpu
     assert after.max_source_tokens == before.max_source_tokens > 16
 
 
+def test_only_a_two_way_model_may_change_direction(prepared, trained_run, tmp_path, capsys):
+    arguments = ["train", str(prepared), f"--out={tmp_path}", "--direction=en-zh", "--steps=1"]
+    assert main([*arguments, f"--init-from={trained_run}"]) == 1
+    assert "has direction zh-en" in capsys.readouterr().err
+    assert main([*arguments, "--init-from=bundled", "--set", "training.dev_sentences=2"]) == 0
+    tuned = Translator.load(tmp_path)
+    assert tuned.targets == ["zh"] and tuned.translate("I like you.") == "我喜欢你。"
+
+
 def test_a_run_stored_in_format_1_resumes(tmp_path, monkeypatch):
     run = shutil.copytree(FIXTURES / "format-1" / "run", tmp_path / "run")
     weights_at_step_6, fit = load_model(run).model.get_weights(), Trainer.fit
@@ -147,6 +156,7 @@ def test_a_run_stored_in_format_1_resumes(tmp_path, monkeypatch):
     def checked_fit(trainer):
         np.testing.assert_equal(trainer.model.get_weights(), weights_at_step_6)
         assert trainer.progress.step == int(trainer.model.optimizer.iterations.numpy()) == 6
+        assert trainer.config.word_dropout == 0  # as the run began, whatever the default
         return fit(trainer)
 
     monkeypatch.setattr(Trainer, "fit", checked_fit)

@@ -101,6 +101,15 @@ class Config(Settings):
     training: TrainingConfig = TrainingConfig()
     search: SearchConfig = SearchConfig()
 
+    @classmethod
+    def of_run(cls, stored: Any, origin: object) -> Self:
+        """Read a run's settings. One that does not mention word dropout was trained without."""
+        config = cls.parse(stored, origin)
+        if "word_dropout" in config.training.model_fields_set:
+            return config
+        training = config.training.model_copy(update={"word_dropout": 0.0})
+        return config.model_copy(update={"training": training})
+
     def override(self, changes: Mapping[str, Any], origin: object = "settings") -> "Config":
         """Return a copy with `changes`, nested or dotted: {"model.width": 128}."""
         values = self.model_dump()

@@ -1,7 +1,8 @@
 # What each part of the recipe is worth: one change at a time, on equal steps.
 settings:
   training.epochs: 2
-  model.dropout: 0  # it only slows so short a run
+  model.dropout: 0  # these only slow so short a run
+  training.word_dropout: 0
 seeds: [1]
 variants:
   full: {}

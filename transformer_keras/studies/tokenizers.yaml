@@ -1,7 +1,8 @@
 # Ways to cut text into tokens, on equal epochs. Smaller tokens take more steps for an epoch.
 settings:
   training.epochs: 2
-  model.dropout: 0  # it only slows so short a run
+  model.dropout: 0  # these only slow so short a run
+  training.word_dropout: 0
 seeds: [1]
 variants:
   bpe: {}

@@ -67,7 +67,9 @@ def compile_model(model: keras.Model, config: TrainingConfig) -> None:
 
 
 def _check_fit(config: Config, start: SavedModel, name: str) -> None:
-    wanted = config.model.model_dump(exclude={"dropout"}) | {"direction": config.training.direction}
+    wanted = config.model.model_dump(exclude={"dropout"})
+    if start.info.direction != "both":  # a two-way model may go on in one direction
+        wanted["direction"] = config.training.direction
     found = start.info.model.model_dump() | {"direction": start.info.direction}
     differences = [f"{key} {found[key]}" for key in wanted if wanted[key] != found[key]]
     if config.text != start.codec.config:

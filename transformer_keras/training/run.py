@@ -103,7 +103,7 @@ def stored_settings(folder: Path) -> tuple[Config, str | None] | None:
     if not (folder / MANIFEST).exists():
         return None
     manifest = read_manifest(folder, RUN)
-    return Config.parse(manifest.get("config"), folder / MANIFEST), manifest.get("init_from")
+    return Config.of_run(manifest.get("config"), folder / MANIFEST), manifest.get("init_from")
 
 
 def _written_at_the_start(path: Path) -> bool:
@@ -124,7 +124,7 @@ def _choose_codec(data_folder: Path, pairs: list[Pair], config: Config) -> Codec
 
 
 def _refuse_differences(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> None:
-    stored = dict(flatten(Config.parse(before.get("config"), folder / MANIFEST).model_dump()))
+    stored = dict(flatten(Config.of_run(before.get("config"), folder / MANIFEST).model_dump()))
     differences = [
         f"{key} was {stored[key]} and is now {value}"
         for key, value in flatten(now["config"])

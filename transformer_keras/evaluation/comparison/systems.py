@@ -64,7 +64,7 @@ def measure(
     history = []
     if run := find_run(folder):
         manifest = read_manifest(run, RUN)
-        stored = Config.parse(manifest.get("config"), run / MANIFEST)
+        stored = Config.of_run(manifest.get("config"), run / MANIFEST)
         settings |= stored.model_dump(include={"training"})
         settings |= {"data": manifest.get("data", {}), "init_from": manifest.get("init_from")}
         history = _read_history(run / "history.csv")
