@@ -17,5 +17,5 @@ training:
   name_share: 0.3
   dev_sentences: 400
 search:
-  length_penalty: 1.5
-  max_source_tokens: 30
+  length_penalty: 1.2
+  max_source_tokens: 22
