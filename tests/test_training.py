@@ -108,11 +108,13 @@ def test_a_settings_file_in_gbk(tmp_path):
 
 
 @pytest.mark.parametrize("architecture", ["transformer", "gru", "lstm"])
-def test_one_model_overfits_32_pairs_in_both_directions(corpus, tmp_path, architecture):
+def test_one_model_overfits_32_pairs_both_ways(corpus, tmp_path, architecture, monkeypatch):
+    # Train on the very sentences that are asked for, final marks and all.
+    monkeypatch.setattr("transformer_keras.training.data.UNPUNCTUATED_SHARE", 0)
     pairs = [pair for pair in corpus if len(pair.zh) < 9 and pair.zh[:-1].isalpha()][:32]
     for part in ("train", "dev"):
         write(tmp_path, typed(pairs), f"{part}.tsv")
-    config = tiny_config(direction="both", steps=200, evaluate_every=1000, word_dropout=0)
+    config = tiny_config(direction="both", steps=200, dev_sentences=32, word_dropout=0)
     model = {"width": 64, "dropout": 0, "architecture": architecture}
     train(tmp_path, tmp_path / "run", config.override({"model": model}))
     translator = Translator.load(tmp_path / "run")

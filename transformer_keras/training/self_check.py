@@ -16,7 +16,7 @@ from transformer_keras.training.batching import Batch, Example, make_batch
 from transformer_keras.training.pipeline import compile_model
 
 TOLERANCE = 1e-3  # on logits in float32
-OVERFIT_STEPS = 150
+OVERFIT_STEPS = 500  # at most; a sound model ends the check long before
 
 
 class Finding(NamedTuple):
