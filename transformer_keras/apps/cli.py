@@ -19,7 +19,7 @@ from transformer_keras.translation.model_folder import KERAS_MODEL, find_model, 
 from transformer_keras.translation.translator import Translator
 
 COURSE_MODULES = ("fontTools", "gradio", "jinja2", "matplotlib", "noto_cjk_sans_otc")
-FINE_TUNING_RATE_SHARE = 1 / 3  # the full rate would undo much of what a trained model knows
+FINE_TUNING_RATE_SHARE = 1 / 20  # a higher rate would undo much of what a trained model knows
 
 
 def main(argv: Sequence[str] | None = None) -> int:

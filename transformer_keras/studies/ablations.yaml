@@ -1,4 +1,4 @@
-# What each part of the recipe is worth: one change at a time, on equal steps.
+# What each part of the recipe is worth: one change at a time, on equal epochs.
 settings:
   training.epochs: 2
   model.dropout: 0  # these only slow so short a run
@@ -11,4 +11,5 @@ variants:
   post-norm: {model.norm: post}
   no-warm-up: {training.warmup_steps: 0}
   no-smoothing: {training.label_smoothing: 0}
-  adam: {training.optimizer: adam, training.learning_rate: 0.002}
+  adam:  # with the rate, warm-up and batches that suit it
+    training: {optimizer: adam, learning_rate: 0.0015, warmup_steps: 200, batch_tokens: 1500}
