@@ -7,7 +7,6 @@ import numpy as np
 from language.errors import InputError
 from language.normalize import tidy
 from language.pairs import other
-from language.pieces import take_apart
 from language.scripts import language_of
 from language.verbatim import SLOT
 from language.vocabulary import END, START
@@ -31,8 +30,7 @@ def attention_of(translator: Translator, text: str, **search: float) -> Attentio
     if language is None or other(language) not in translator.targets:
         raise InputError("The text is not in a language that this model reads.")
     config = translator.search_config(**search)
-    limit = config.max_source_tokens or info.max_source_tokens
-    pieces = take_apart(text, language, codec, limit, translator.glossary)
+    pieces = translator.pieces_of(text, language, config)
     piece = next((piece for piece in pieces if piece.ids), None)
     if piece is None:
         raise InputError("The text holds nothing that the model had to translate.")

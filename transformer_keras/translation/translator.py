@@ -84,6 +84,10 @@ class Translator:
     def search_config(self, **changes: float) -> SearchConfig:
         return SearchConfig.parse(self.info.search.model_dump() | changes, "search")
 
+    def pieces_of(self, line: str, language: Language, config: SearchConfig) -> list[Piece]:
+        limit = config.max_source_tokens or self.info.max_source_tokens
+        return list(take_apart(line, language, self.codec, limit, self.glossary))
+
     @overload
     def translate(self, text: str, to: Language | None = None, **search: float) -> str: ...  # type: ignore[overload-overlap]
     @overload
@@ -162,9 +166,7 @@ class Translator:
                 note = f"Left as it is: the text is in {NAMES[source]} already, and {why}."
                 results[index] = Translation(line, note=note)
             else:
-                limit = config.max_source_tokens or self.info.max_source_tokens
-                pieces = list(take_apart(line, source, self.codec, limit, self.glossary))
-                plans[index] = other(source), pieces
+                plans[index] = other(source), self.pieces_of(line, source, config)
 
         sources = list(
             dict.fromkeys(p.ids for _, pieces in plans.values() for p in pieces if p.ids)
