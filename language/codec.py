@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 SAMPLE_CHARACTERS = 3_000_000  # of Chinese; more text barely changes a vocabulary
 SUBWORD_KINDS = ("bpe", "unigram")
+KNOWN_WORDS = "en.words"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Codec:
     config: TextConfig
     tokenizers: Mapping[Language, Tokenizer]
     vocabularies: Mapping[Language, Vocabulary]
+    known_words: frozenset[str] = frozenset()  # the English that a model has learnt to read
 
     def split(self, text: str, language: Language) -> list[str]:
         return self.tokenizers[language].split(text.lower() if self.config.lowercase else text)
@@ -99,6 +101,8 @@ class Codec:
             files[f"{language}.pkl"] = self.vocabularies[language].to_pickle()
             if isinstance(tokenizer, Subwords):
                 files[f"{language}.spm"] = tokenizer.model
+        if self.known_words:
+            files[KNOWN_WORDS] = "\n".join(sorted(self.known_words)).encode()
         return files
 
     def manifest(self) -> dict[str, Any]:
@@ -124,7 +128,10 @@ class Codec:
                 tokenizers[language] = Subwords(model, language, config.jieba_first)
             else:
                 tokenizers[language] = _plain_tokenizer(config, language)
-        return cls(config, tokenizers, vocabularies)
+        words = b""
+        if KNOWN_WORDS in checksums:
+            words = read_file(folder / KNOWN_WORDS, checksums[KNOWN_WORDS])
+        return cls(config, tokenizers, vocabularies, frozenset(words.decode().split()))
 
 
 def sample(pairs: Sequence[Pair], characters: int = SAMPLE_CHARACTERS) -> Sequence[Pair]:

@@ -36,7 +36,8 @@ def take_apart(
     line: str, language: Language, codec: Codec, max_tokens: int, glossary: Glossary
 ) -> Iterator[Piece]:
     text = normalize(line, language)
-    spans = find_spans(text, language, codec.alphabets[language], glossary.find(text, language))
+    terms = glossary.find(text, language)
+    spans = find_spans(text, language, codec.alphabets[language], terms, codec.known_words)
     outputs = (span.output for span in spans)  # used up from left to right
     masked = mask(text, spans)
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from language.amounts import Span, find_amounts, find_dates
 from language.pairs import Language
 from language.scripts import ADDRESS, CHINESE_MARKS, HAN, LATIN
+from language.unknown_names import find_unknown_names
 from language.vocabulary import NUMBER_SLOTS, SLOTS, TERM_SLOTS
 
 SLOT = re.compile(f"[{SLOTS}]")
@@ -36,11 +37,16 @@ _RANGE_MARKS = {"zh": dict.fromkeys("-~～—到至", " to "), "en": dict.fromke
 
 
 def find_spans(
-    text: str, language: Language, alphabet: Set[str] | None = None, terms: Iterable[Span] = ()
+    text: str,
+    language: Language,
+    alphabet: Set[str] | None = None,
+    terms: Iterable[Span] = (),
+    known_words: Set[str] = frozenset(),
 ) -> list[Span]:
     """Return what to copy from normalised `text`, in order.
 
-    `terms` are a glossary's matches. Characters outside `alphabet` are copied as well.
+    `terms` are a glossary's matches. Characters outside `alphabet` are copied as well, and so are
+    English names outside `known_words`, if any are given.
     """
     spans: list[Span] = []
     rest = list(text)
@@ -57,7 +63,9 @@ def find_spans(
     if language == "en" or re.search("[0-9万亿]", free):
         free = claim(find_amounts(claim(find_dates(free, language)), language))
     gaps = [gap.span() for gap in re.finditer(".+", free)]
-    claim(_as_they_are(match for gap in gaps for match in _COPIED[language].finditer(free, *gap)))
+    free = claim(_as_they_are(m for gap in gaps for m in _COPIED[language].finditer(free, *gap)))
+    if language == "en" and known_words:
+        claim(find_unknown_names(free, known_words))
     if alphabet is not None and not alphabet >= set(text):
         claim(Span(i, i + 1, c, False) for i, c in enumerate(text) if c not in alphabet)
     return _merge(sorted(spans), text, language)

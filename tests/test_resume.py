@@ -140,6 +140,20 @@ def test_fine_tuning_on_short_sentences_keeps_long_ones_whole(trained_run, corpu
     assert after.max_source_tokens == before.max_source_tokens > 16
 
 
+def test_a_model_remembers_its_words_through_fine_tuning(tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    for data, pair in ((first, "我爱巴黎。\tI love Paris."), (second, "我爱罗马。\tI love Rome.")):
+        data.mkdir()
+        write(data, pair, "train.tsv")
+        write(data, "我爱奥斯陆。\tI love Oslo.", "dev.tsv")
+    config = tiny_config(steps=1, direction="en-zh")
+    train(first, first / "run", config)
+    train(second, second / "run", config, init_from=str(first / "run"))
+    tuned = Translator.load(second / "run")
+    assert tuned.codec.known_words == {"i", "love", "paris", "rome"}
+    assert "Oslo" in tuned.translate("I love Oslo.")
+
+
 def test_only_a_two_way_model_may_change_direction(prepared, trained_run, tmp_path, capsys):
     arguments = ["train", str(prepared), f"--out={tmp_path}", "--direction=en-zh", "--steps=1"]
     assert main([*arguments, f"--init-from={trained_run}"]) == 1

@@ -6,6 +6,7 @@ from language.copying import learn_nouns, masked_examples
 from language.glossary import Glossary
 from language.numerals import spell, value_of
 from language.pairs import Pair
+from language.unknown_names import find_unknown_names, words_of
 from language.verbatim import SLOT, find_spans
 
 
@@ -65,6 +66,27 @@ def test_amounts_keep_their_value(digits, zeros, language):
     value = value_of(str(digits * 10**zeros))
     (span,) = find_spans(spell(value, language), language)
     assert value_of(span.output) == digits * 10**zeros
+
+
+@pytest.mark.parametrize(
+    ("text", "copies"),
+    [
+        ("Keras met Tom in Paris.", ["Keras"]),
+        ("Tom met Siobhán O'Neill's cat, Élise.", ["Siobhán O'Neill", "Élise"]),
+        ("Cats met NASA in Jean-Luc, Oslo.", ["NASA", "Jean-Luc", "Oslo"]),
+        ("TOM MET ChatGPT Turbo in paris, oslo.", ["ChatGPT", "Turbo"]),
+        ("Can Li Xiaoyu?", []),
+        ("Sgt. Li Xiaoyu met Li Qiang and Li Thompson.", ["Thompson"]),
+    ],
+)
+def test_names_that_training_lacked_are_copied(text, copies):
+    known = words_of(["Tom met Li in Paris.", "Cat can"])
+    assert [span.output for span in find_spans(text, "en", known_words=known)] == copies
+
+
+@given(st.text("AZabnÉé' -.,1"))
+def test_no_word_of_a_training_sentence_is_unknown(text):
+    assert not list(find_unknown_names(text, words_of([text])))
 
 
 def test_glossary_takes_the_longest_whole_term():

@@ -2,17 +2,19 @@
 
 import logging
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from language.codec import Codec
+from language.codec import KNOWN_WORDS, Codec
 from language.corpus.cleaning import normalize_pair
 from language.corpus.overlap import SEEN, seen_bytes
 from language.corpus.prepared import load_codec, load_pairs
 from language.errors import InputError
 from language.folders import MANIFEST, checksum, manifest_bytes, read_manifest, write_files
+from language.normalize import normalize
 from language.pairs import Pair
+from language.unknown_names import words_of
 from transformer_keras.config import Config, flatten
 from transformer_keras.translation.model_folder import (
     KERAS_MODEL,
@@ -78,6 +80,10 @@ class Run:
             codec, known_length = _choose_codec(data_folder, pairs["train"], config), 0
         if config.training.direction == "both":
             codec = codec.shared()
+        # If the first model has no list of its words, this corpus alone would make a wrong one.
+        if config.training.direction != "zh-en" and (codec.known_words or not init_from):
+            words = words_of(normalize(pair.en, "en") for pair in pairs["train"])
+            codec = replace(codec, known_words=codec.known_words | words)
         for path in (folder / name for name in RESULTS):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         files = codec.files()
@@ -108,7 +114,7 @@ def stored_settings(folder: Path) -> tuple[Config, str | None] | None:
 
 def _written_at_the_start(path: Path) -> bool:
     """A run that was killed before its manifest was written leaves only these."""
-    return path.name == SEEN or path.suffix in (".pkl", ".spm", ".partial")
+    return path.name in (SEEN, KNOWN_WORDS) or path.suffix in (".pkl", ".spm", ".partial")
 
 
 def _fingerprint(pairs: list[Pair]) -> str:
