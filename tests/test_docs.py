@@ -56,7 +56,8 @@ def a_users_folder(corpus, tmp_path, monkeypatch):
 
     def tiny(preset, changes=None):
         one_layer = {"model.encoder_layers": 1, "model.decoder_layers": 1, "training.steps": 2}
-        return load_config(preset, TINY | one_layer | (changes or {}))
+        every_step = {"training.checkpoint_seconds": 0}  # so that there is something to average
+        return load_config(preset, TINY | one_layer | every_step | (changes or {}))
 
     monkeypatch.setattr(cli, "load_config", tiny)
     monkeypatch.setattr(study, "load_config", tiny)

@@ -15,6 +15,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     prepare = command("prepare", "clean and split a corpus, and learn its dictionaries")
     train = command("train", "train a model on a prepared corpus")
+    average = command("average", "make one model from the mean of a run's checkpoints")
     translate = command("translate", "translate text, a file or standard input")
     evaluate = command("evaluate", "score a model on sentence pairs")
     export = command("export", "convert a model to a faster one that needs no TensorFlow")
@@ -46,6 +47,8 @@ def make_parser() -> argparse.ArgumentParser:
     train.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
     train.add_argument("--init-from", metavar="MODEL", help="start from a run, a model or bundled")
 
+    average.add_argument("run", type=Path, metavar="RUN", help="a folder that train wrote")
+
     text = translate.add_mutually_exclusive_group()
     text.add_argument("text", nargs="*", default=[], metavar="TEXT", help="each gives one line")
     text.add_argument("--input", type=Path, metavar="FILE")
@@ -72,7 +75,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     for each in (compare, study):
         each.add_argument("--labels", choices=["zh", "en"], default="zh", help="default: zh")
-    for each in (prepare, train, export, compare):
+    for each in (prepare, train, average, export, compare):
         each.add_argument("--out", type=Path, required=True, metavar="DIR")
         each.add_argument("--overwrite", action="store_true", help="replace what is in --out")
     for each in (prepare, train):

@@ -25,9 +25,8 @@ FINE_TUNING_RATE_SHARE = 1 / 20  # a higher rate would undo much of what a train
 def main(argv: Sequence[str] | None = None) -> int:
     make_output_lossless()
     args = make_parser().parse_args(argv)
-    commands = {
-        f.__name__: f for f in (prepare, train, translate, evaluate, export, compare, study, demo)
-    }
+    functions = prepare, train, average, translate, evaluate, export, compare, study, demo
+    commands = {function.__name__: function for function in functions}
     try:
         commands[args.command](args)
     except BrokenPipeError:  # as after `| head`
@@ -80,6 +79,14 @@ def train(args: Namespace) -> None:
         init_from=init_from,
     )
     print(f"Try it: transformer-keras translate --model {args.out}")
+
+
+def average(args: Namespace) -> None:
+    import_keras_quietly()
+    from transformer_keras.training.averaging import average_checkpoints
+
+    steps = average_checkpoints(args.run, args.out, args.overwrite)
+    print(f"Saved the mean of steps {', '.join(map(str, steps))} in {args.out}")
 
 
 def translate(args: Namespace) -> None:

@@ -8,6 +8,7 @@ import logging
 import zipfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import keras
 import numpy as np
@@ -31,6 +32,11 @@ class Progress:
     finished: bool = False
 
 
+class Checkpoint(NamedTuple):
+    arrays: list[np.ndarray]  # in the order of `_variables`
+    progress: Progress
+
+
 class DivergedError(InputError):
     def __init__(self, step: int) -> None:
         super().__init__(
@@ -47,23 +53,31 @@ def save_checkpoint(folder: Path, model: keras.Model, progress: Progress, keep: 
     file = io.BytesIO()
     np.savez(file, *arrays, description=description)
     write_files(folder, {f"step-{progress.step:08d}.npz": file.getvalue()}, overwrite=True)
-    reached = [path for path in _newest_first(folder) if int(path.stem[5:]) <= progress.step]
+    reached = [path for path in newest_first(folder) if int(path.stem[5:]) <= progress.step]
     for path in [*reached[keep:], *folder.glob("*.partial")]:
         path.unlink()
 
 
+def read_checkpoint(path: Path) -> Checkpoint | None:
+    """Return None if the file is cut off or damaged."""
+    try:
+        with np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as file:
+            description = file["description"].tobytes()
+            arrays = [file[f"arr_{index}"] for index in range(len(file) - 1)]
+    except (zipfile.BadZipFile, ValueError, EOFError, KeyError):
+        return None
+    return Checkpoint(arrays, Progress(**parse_manifest(description, path, KIND)["progress"]))
+
+
 def restore_checkpoint(folder: Path, model: keras.Model) -> Progress | None:
     """Load the newest readable checkpoint into a compiled model. Return None if there is none."""
-    paths = _newest_first(folder)
+    paths = newest_first(folder)
     for path in paths:
-        try:
-            with np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as file:
-                description = file["description"].tobytes()
-                arrays = [file[f"arr_{index}"] for index in range(len(file) - 1)]
-        except (zipfile.BadZipFile, ValueError, EOFError, KeyError):
+        checkpoint = read_checkpoint(path)
+        if checkpoint is None:
             logger.warning(f"{path} is cut off or damaged.")
             continue
-        progress = Progress(**parse_manifest(description, path, KIND)["progress"])
+        arrays, progress = checkpoint
         variables = _variables(model)
         if [array.shape for array in arrays] != [tuple(v.shape) for v in variables]:
             raise InputError(
@@ -84,5 +98,5 @@ def _variables(model: keras.Model) -> list[keras.Variable]:
     return [*model.variables, *optimizer.variables]
 
 
-def _newest_first(folder: Path) -> list[Path]:
+def newest_first(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"step-{'[0-9]' * 8}.npz"), reverse=True)
