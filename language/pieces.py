@@ -10,7 +10,7 @@ from language.glossary import Glossary
 from language.normalize import normalize
 from language.numerals import value_of
 from language.pairs import Language, other
-from language.scripts import language_of
+from language.scripts import HAN, language_of
 from language.sentences import split_clauses, split_sentences
 from language.verbatim import SLOT, SYMBOL, find_spans, mask, number_slots, slots_suffice
 
@@ -19,6 +19,8 @@ _CHINESE_LIST_MARKER = re.compile("([一二三四五六七八九十])、(?![一�
 # Emoji and the like around a sentence have no place in its grammar.
 _FRAME = re.compile(rf"([{SYMBOL} ]*)(.*?)((?<![{SYMBOL} ])[{SYMBOL} ]*+)([.?!。？！]*+)")
 _CLAUSE_END = re.compile("[,;:，；：、]$")
+# 哈哈哈哈 means 哈哈, and the longer form makes a model stutter. In 八八八八 each digit counts.
+_DRAWN_OUT = re.compile(rf"(?![〇零幺一二三四五六七八九])([{HAN}])\1{{3,}}")
 
 
 @dataclass
@@ -46,7 +48,7 @@ def take_apart(
 
     @cache
     def encode(part: str) -> tuple[int, ...]:
-        return tuple(codec.encode(number_slots(part), language))
+        return tuple(codec.encode(_DRAWN_OUT.sub(r"\1\1", number_slots(part)), language))
 
     def overload(part: str) -> float:
         return len(encode(part)) / max_tokens if slots_suffice(part) else float("inf")
