@@ -50,6 +50,7 @@ def test_both_directions(bundled):
         ("☆☆☆", "^☆☆☆$"),
         ("12345", "^12345$"),
         ("Hello, who are you?", "^[一-鿿]+，[一-鿿]+？$"),
+        ("Yesterday I met Thorvaldsen at the station.", "^[一-鿿，]+ ?Thorvaldsen ?[一-鿿]*。$"),
         ("李明是我的老师。", "^Li Ming is my teacher"),
         ("张伟在杭州工作。", "^Zhang Wei .* Hangzhou"),
     ],
@@ -79,6 +80,14 @@ def test_lines_stay_in_step(bundled):
 def test_nothing_loops(bundled, text):
     output = bundled.translate(text)
     assert 0 < len(output) < 40 and not re.search(r"(?i)(\w+?)(\W*\1){3}", output)
+
+
+def test_a_drawn_out_word_is_shortened_and_a_number_is_not(bundled):
+    def read(text):
+        (piece,) = bundled.pieces_of(text, "zh", bundled.search_config())
+        return bundled.codec.decode(piece.ids, "zh")
+
+    assert read("好好好好好，门牌是八八八八。") == "好好，门牌是八八八八。"
 
 
 def test_300_characters_without_a_full_stop_are_all_translated(bundled):
